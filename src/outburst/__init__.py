@@ -1,0 +1,1 @@
+"""Emotion in the voice."""

@@ -1,0 +1,76 @@
+"""Preprocessing for the clips task: level, trim, augment, and cut into windows."""
+
+import math
+
+import numpy as np
+from pydantic import Field
+
+from outburst.audio import RATE
+from outburst.audio.augment import shift_and_warp
+from outburst.audio.levels import HOP, power, swing
+from outburst.settings import Settings
+
+PEAK = 10 ** (-3 / 20)
+FULL_SCALE = 32768
+MAX_CLIP_SECONDS = 3600
+
+
+class ClipAudio(Settings):
+    seconds: float = Field(3.5, ge=0.1, le=30)
+    pad: bool = False
+    trim_db: float = Field(60, ge=10, le=200)
+
+
+class Augmentation(Settings):
+    copies: int = Field(0, ge=0, le=20)
+    cents: float = Field(300, ge=0, le=600)
+    tempo: float = Field(0.2, ge=0, le=0.25)
+    seed: int = Field(0, ge=0)
+
+
+def prepare(samples: np.ndarray, settings: ClipAudio) -> np.ndarray:
+    """A clip without the silence at its ends, at a peak of -3 dB, as 16-bit samples."""
+    samples = samples - samples.mean()
+    powers = power(samples)
+    sounding = np.flatnonzero(powers >= powers.max() * 10 ** (-settings.trim_db / 10))
+    samples = samples[sounding[0] * HOP : (sounding[-1] + 1) * HOP]
+    gain = PEAK * FULL_SCALE / max(float(np.abs(samples).max()), 1e-12)
+    return np.rint(samples * gain).astype(np.int16)
+
+
+def augmented_copy(
+    clip: np.ndarray, settings: ClipAudio, augmentation: Augmentation, random: np.random.Generator
+) -> np.ndarray:
+    """A prepared clip at another pitch and tempo, cut at random to one window."""
+    cents = random.uniform(-augmentation.cents, augmentation.cents)
+    tempo = 1 + random.uniform(-augmentation.tempo, augmentation.tempo)
+    spans = window_spans(clip, settings)
+    start, stop = spans[random.integers(len(spans))]
+    changed = shift_and_warp(clip[start:stop] / FULL_SCALE, cents=cents, tempo=tempo)
+    changed = prepare(changed, settings)
+    length = round(settings.seconds * RATE)
+    start = int(random.integers(max(0, len(changed) - length) + 1))
+    return changed[start : start + length]
+
+
+def window_spans(clip: np.ndarray, settings: ClipAudio) -> list[tuple[int, int]]:
+    """The fewest evenly spaced windows that cover a prepared clip, less those of pure silence.
+
+    >>> window_spans(np.tile([9000, -9000], 40_000), ClipAudio())
+    [(0, 56000), (24000, 80000)]
+    """
+    length = round(settings.seconds * RATE)
+    if len(clip) <= length:
+        return [(0, len(clip))]
+    starts = np.linspace(0, len(clip) - length, math.ceil(len(clip) / length)).astype(int).tolist()
+    swings = [swing(clip[start : start + length].astype(np.float32)) for start in starts]
+    floor = max(swings) * 10 ** (-settings.trim_db / 20)
+    return [(s, s + length) for s, size in zip(starts, swings, strict=True) if size >= floor]
+
+
+def window(clip: np.ndarray, start: int, stop: int, settings: ClipAudio) -> np.ndarray:
+    """What the encoders hear of one span: float samples, left-padded if the settings say so."""
+    samples = clip[start:stop].astype(np.float32) / FULL_SCALE
+    if settings.pad:
+        return np.pad(samples, (round(settings.seconds * RATE) - len(samples), 0))
+    return samples

@@ -1,0 +1,146 @@
+"""One decoder for every format. It goes by a file's content, never by its name."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import av
+import numpy as np
+
+from outburst.audio import RATE
+from outburst.errors import OutburstError
+
+MAX_CHANNELS = 64
+MAX_HOURS = 24
+BLOCK_SECONDS = 10
+SUFFIXES = frozenset(
+    ".wav .flac .mp3 .ogg .oga .opus .webm .m4a .mp4 .mov .mkv .avi .aac .aif .aiff .caf "
+    ".wma .sph .amr .3gp".split()
+)
+# Playlist formats (HLS, concat) are left out: they make FFmpeg open other files and addresses.
+_CONTAINERS = "wav,w64,flac,mp3,ogg,matroska,mov,avi,aac,aiff,caf,asf,au,nistsphere,amr,mpegts"
+_STATE_THEIR_LENGTH = ("flac", "mov")
+
+
+class AudioError(OutburstError):
+    """Audio that cannot be used. `reason` reads on from the file's name."""
+
+    def __init__(self, name: object, reason: str) -> None:
+        super().__init__(name, reason)
+        self.reason = reason
+
+    def __str__(self) -> str:
+        return f"{self.args[0]} {self.reason}"
+
+
+@dataclass(frozen=True)
+class Part:
+    """A stretch of a recording, in seconds. `channel` counts from 0; None is the mean of all."""
+
+    channel: int | None = None
+    start: float = 0.0
+    end: float | None = None
+
+
+def stream(path: Path) -> Iterator[np.ndarray]:
+    """The sound of `path` at 16 kHz, in blocks of (channels, samples)."""
+    if not path.is_file():
+        raise AudioError(path, "does not exist. Check the path and its letter case.")
+    if not path.stat().st_size:
+        raise AudioError(path, "is empty (0 bytes). Copy it again, or leave it out.")
+    options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
+    try:
+        with av.open(f"file:{path}", container_options=options, metadata_errors="ignore") as media:
+            if not media.streams.audio:
+                raise AudioError(path, "has no sound track. Leave it out.")
+            track = media.streams.audio[0]
+            samples = 0
+            for block in _resample(_join(media.decode(track)), path):
+                samples += block.shape[1]
+                if samples > MAX_HOURS * 3600 * RATE:
+                    raise AudioError(path, f"is longer than {MAX_HOURS} hours. Split it.")
+                yield block
+            if not samples:
+                raise AudioError(path, "is empty (no samples). Copy it again, or leave it out.")
+            if media.format.name.startswith(_STATE_THEIR_LENGTH) and track.duration:
+                stated = float(track.duration * (track.time_base or 0))
+                if samples / RATE < stated - 0.25:
+                    found = f"{samples / RATE:.1f} s of {stated:.1f} s"
+                    raise AudioError(path, f"is cut short ({found}). Copy it again.")
+    except (av.FFmpegError, ValueError) as error:
+        cause = getattr(error, "strerror", None) or error
+        raise AudioError(
+            path, f"is unreadable as audio ({cause}). Save it again as WAV or FLAC."
+        ) from None
+
+
+def resample(samples: np.ndarray, rate: int, *, name: str = "The array") -> np.ndarray:
+    """`samples` (channels, samples) at 16 kHz, by the very resampler that files go through."""
+    rows = []
+    for channel in samples.astype(np.float32):
+        frame = av.AudioFrame.from_ndarray(channel[None].copy(), format="fltp", layout="mono")
+        frame.sample_rate = rate
+        rows.append(np.hstack([np.zeros((1, 0), np.float32), *_resample([frame], name)]))
+    return np.vstack(rows)
+
+
+def cut_blocks(
+    blocks: Iterable[np.ndarray], parts: Sequence[Part]
+) -> Iterator[tuple[int, np.ndarray]]:
+    """Pieces (channels, samples) of each part, with its index, from one pass over `blocks`."""
+    starts = np.array([round(part.start * RATE) for part in parts])
+    ends = np.array([2**62 if part.end is None else round(part.end * RATE) for part in parts])
+    position = 0
+    for block in blocks:
+        for index in np.flatnonzero((starts < position + block.shape[1]) & (ends > position)):
+            yield int(index), block[:, max(0, starts[index] - position) : ends[index] - position]
+        position += block.shape[1]
+        if position >= ends.max():
+            return
+
+
+def to_mono(block: np.ndarray, channel: int | None) -> np.ndarray:
+    return block.mean(axis=0) if channel is None else block[channel]
+
+
+def stream_part(path: Path, part: Part) -> Iterator[np.ndarray]:
+    """One part of a file, in blocks of (samples,)."""
+    return (to_mono(block, part.channel) for _, block in cut_blocks(stream(path), [part]))
+
+
+def read_parts(path: Path, parts: Sequence[Part]) -> list[np.ndarray]:
+    """The samples of each part. The file is decoded once, however many there are."""
+    pieces: list[list[np.ndarray]] = [[np.zeros(0, np.float32)] for _ in parts]
+    for index, block in cut_blocks(stream(path), parts):
+        pieces[index].append(to_mono(block, parts[index].channel))
+    return [np.concatenate(piece) for piece in pieces]
+
+
+def _join(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:
+    # A codec's frames are a few milliseconds long: too small to be worth a call each.
+    queue = av.AudioFifo()
+    for frame in frames:
+        frame.pts = None
+        queue.write(frame)
+        if queue.samples >= BLOCK_SECONDS * frame.sample_rate and (joined := queue.read()):
+            yield joined
+    if joined := queue.read():
+        yield joined
+
+
+def _resample(frames: Iterable[av.AudioFrame], name: object) -> Iterator[np.ndarray]:
+    # The layout is kept, because FFmpeg's own downmix is not the mean of the channels.
+    resampler = av.AudioResampler(format="flt", rate=RATE)
+
+    def convert(frame: av.AudioFrame | None) -> Iterator[np.ndarray]:
+        for converted in resampler.resample(frame):
+            block = converted.to_ndarray().reshape(converted.samples, -1).T
+            if not np.isfinite(block).all():
+                raise AudioError(name, "holds samples that are NaN or infinite. Export it again.")
+            yield np.ascontiguousarray(block)
+
+    for frame in frames:
+        if frame.layout.nb_channels > MAX_CHANNELS:
+            raise AudioError(name, f"has more than {MAX_CHANNELS} channels. Export fewer.")
+        yield from convert(frame)
+    yield from convert(None)

@@ -1,0 +1,1 @@
+"""From a corpus as its owner has it to checked tables."""

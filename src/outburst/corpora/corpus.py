@@ -1,0 +1,86 @@
+"""A checked corpus: what the index stage writes and every later stage reads."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+import pandas as pd
+from pydantic import BaseModel
+
+Task = Literal["clips", "bursts"]
+
+FINAL = "final"
+"""The column of `Corpus.splits` whose model is kept."""
+COLUMN = "column:"
+"""The prefix, in `Corpus.items`, of a manifest's further columns, such as sex or country."""
+
+
+class Target(BaseModel, frozen=True):
+    name: str
+    classes: tuple[str, ...] = ()
+    """Sorted class names; none for a numeric target."""
+
+
+class Summary(BaseModel):
+    layout: str
+    targets: list[Target]
+    protocol: str
+    """How the corpus is split, in words."""
+    hours: float
+    speakers: int
+    """0 where the corpus names none."""
+    synthetic: bool = False
+    left_out: dict[str, str] = {}
+    """The reason for each file that is not used."""
+    duplicates: list[list[str]] = []
+    notes: list[str] = []
+    submissions: dict[str, list[str]] = {}
+    """For Hume-VB, the targets of each A-VB task in use (High, Two, Culture, Type)."""
+
+
+@dataclass(frozen=True)
+class Corpus:
+    """The tables share one row order, which never depends on the manifest's."""
+
+    items: pd.DataFrame
+    """A row for each clip or rated recording, with a RangeIndex.
+
+    `file` as the manifest spells it; `path` relative to the corpus's folder; `recording`, a hash
+    of the file's bytes and the part used; `channel` (Int64, from 0, missing for the mean of all);
+    `start` and `end` in seconds (NaN where not given); `seconds`; `speaker` ("" where unknown);
+    `group`, equal for rows that must stay on one side of a split; and `column:NAME` as text.
+    """
+    labels: pd.DataFrame
+    """Clips: a column for each target, float or text, missing where unrated. Bursts: no columns."""
+    splits: pd.DataFrame
+    """A column for each fit, holding each item's role in it.
+
+    Roles are `train`; `val`, a validation set that the corpus gives; `dev`, one that is set aside
+    from the training speakers; and `test`. Cross-validation has the columns `fold1`, `fold2`, ...
+    and a `final` with no `test`. A fixed split has `final` alone.
+    """
+    ratings: pd.DataFrame
+    """Each rater's ratings: `item`, `target`, `rater`, `frame`, `value`.
+
+    Bursts: traces at 25 frames a second from the item's start, with no rows in gaps.
+    Clips: raw ratings at frame 0, and no rows where the corpus has none.
+    """
+    summary: Summary
+
+    _TABLES = ("items", "labels", "splits", "ratings")
+
+    @property
+    def scored_fits(self) -> list[str]:
+        return [name for name in self.splits if name != FINAL] or [FINAL]
+
+    def write(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        for name in self._TABLES:
+            getattr(self, name).to_parquet(folder / f"{name}.parquet")
+        (folder / "summary.json").write_text(self.summary.model_dump_json(indent=1), "utf-8")
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        tables = {name: pd.read_parquet(folder / f"{name}.parquet") for name in cls._TABLES}
+        summary = Summary.model_validate_json((folder / "summary.json").read_bytes())
+        return cls(**tables, summary=summary)

@@ -1,0 +1,1 @@
+"""From samples to features. An extractor knows nothing of labels or storage."""

@@ -1,0 +1,62 @@
+"""A vision transformer on a mel spectrogram at its own width."""
+
+from typing import TYPE_CHECKING, Any
+
+import timm
+import torch
+import torchaudio
+from torch import Tensor, nn
+from torch.nn import functional
+
+from outburst.audio import RATE
+from outburst.errors import OutburstError
+
+if TYPE_CHECKING:
+    from outburst.features.image import MelImage
+
+RANGE_DB = 80
+
+
+class ImageNetwork(nn.Module):
+    """From sounds of one padded length to features (sounds, 1, layers, width)."""
+
+    def __init__(self, settings: "MelImage") -> None:
+        super().__init__()
+        self.settings = settings
+        self.vit: Any = timm.create_model(
+            f"local-dir:{settings.folder()}", pretrained=True, dynamic_img_size=True
+        )
+        depth = len(self.vit.blocks)
+        if any(not 0 < abs(layer) <= depth for layer in settings.layers):
+            raise OutburstError(
+                f"{settings.model} has layers 1 to {depth} (-1 is the last), not "
+                f"{list(settings.layers)}. Change the image extractor's `layers`."
+            )
+        self.blocks = sorted({layer % (depth + 1) - 1 for layer in settings.layers})
+        self.vit.blocks = self.vit.blocks[: self.blocks[-1] + 1]
+        self.mel = torchaudio.transforms.MelSpectrogram(
+            RATE, n_fft=1024, hop_length=settings.hop, n_mels=settings.bands, pad_mode="constant"
+        )
+
+    def padded_length(self, samples: int) -> int:
+        """`samples` rounded up to whole columns of patches."""
+        column = self.settings.hop * self.vit.patch_embed.patch_size[1]
+        return -(-samples // column) * column
+
+    def forward(self, sounds: Tensor, lengths: list[int]) -> tuple[Tensor, list[int]]:
+        sounds = functional.pad(sounds, (0, self.padded_length(max(lengths)) - sounds.shape[1]))
+        with torch.autocast(sounds.device.type, enabled=False):
+            image = self.mel(sounds)[..., :-1]
+        if self.settings.log:
+            decibels = 10 * image.clamp(min=1e-10).log10()
+            below_peak = decibels - decibels.amax(dim=(1, 2), keepdim=True)
+            # From 0 to 1 like a pixel, then at the mean and spread of ImageNet's pixels.
+            image = ((below_peak / RANGE_DB + 1).clamp(min=0).flip(1) - 0.45) / 0.225
+        maps = self.vit.forward_intermediates(
+            image[:, None].expand(-1, 3, -1, -1), self.blocks, norm=True, intermediates_only=True
+        )
+        rows = torch.stack(maps, dim=1).float().mean(dim=4)  # (sounds, layers, width, rows)
+        if self.settings.by_band:
+            pooled = functional.adaptive_avg_pool1d(rows.flatten(1, 2), 4)
+            return pooled.view(len(sounds), 1, len(maps), -1), [1] * len(sounds)
+        return rows.mean(dim=3)[:, None], [1] * len(sounds)

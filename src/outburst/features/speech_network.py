@@ -1,0 +1,172 @@
+"""Drives the modules of a `transformers` encoder directly.
+
+Their own `forward` cannot stop early, pads Whisper to 30 s, and lets padding into a group norm.
+"""
+
+import json
+from collections.abc import Iterator
+from typing import TYPE_CHECKING, Any
+
+import torch
+import torchaudio
+import transformers
+from torch import Tensor, nn
+from torch.nn import functional
+
+from outburst.audio import RATE
+from outburst.errors import OutburstError
+from outburst.features.compute import length_mask
+
+if TYPE_CHECKING:
+    from outburst.features.speech import Speech
+
+_CLASSES = {
+    "hubert": "HubertModel",
+    "wav2vec2": "Wav2Vec2Model",
+    "wavlm": "WavLMModel",
+    "whisper": "WhisperModel",
+}
+
+
+def load_pretrained(settings: "Speech", depth: int) -> Any:
+    """The model of `settings`, with only its first `depth` layers."""
+    family = settings.config()["model_type"]
+    kept = max(depth, 1)
+    whisper = {"encoder_layers": kept, "decoder_layers": 0}
+    transformers.logging.set_verbosity_error()  # it would list every layer that is left out
+    transformers.logging.disable_progress_bar()
+    model, loading = getattr(transformers, _CLASSES[family]).from_pretrained(
+        settings.folder(),
+        output_loading_info=True,
+        dtype=torch.float32,
+        **(whisper if family == "whisper" else {"num_hidden_layers": kept}),
+    )
+    if missing := [key for key in loading["missing_keys"] if "masked_spec_embed" not in key]:
+        raise OutburstError(f"{settings.model} lacks weights, such as {missing[0]}.")
+    return model
+
+
+class Layers(nn.Module):
+    """The transformer layers after layer `first`, up to and with layer `last`."""
+
+    def __init__(self, model: Any, first: int, last: int, *, depth: int) -> None:
+        super().__init__()
+        config, encoder = model.config, model.encoder
+        self.layers = encoder.layers[first:last]
+        self.first = first
+        # WavLM's first layer holds the relative positions that all its layers use.
+        self.positions = encoder.layers[0].attention if config.model_type == "wavlm" else None
+        ends_in_norm = config.model_type == "whisper" or config.do_stable_layer_norm
+        self.norm = encoder.layer_norm if ends_in_norm and last == depth else nn.Identity()
+
+    def each(self, hidden: Tensor, mask: Tensor) -> Iterator[Tensor]:
+        """Each layer's output (sounds, frames, width)."""
+        if self.positions is not None:
+            bias = self.positions.compute_bias(hidden.shape[1], hidden.shape[1])
+            bias = bias.repeat(len(hidden), 1, 1)
+        for layer in self.layers:
+            if self.positions is not None:
+                hidden = layer(hidden, attention_mask=mask, position_bias=bias)[0]
+            else:
+                hidden = layer(hidden, attention_mask=mask[:, None, None, :])
+            yield self.norm(hidden) if layer is self.layers[-1] else hidden
+
+    def forward(self, hidden: Tensor, mask: Tensor) -> Tensor:
+        *_, last = self.each(hidden, mask)
+        return last
+
+
+class _WhisperFront(nn.Module):
+    def __init__(self, model: Any) -> None:
+        super().__init__()
+        encoder = model.encoder
+        self.conv1, self.conv2 = encoder.conv1, encoder.conv2
+        self.positions = encoder.embed_positions
+        self.mel = torchaudio.transforms.MelSpectrogram(
+            RATE,
+            n_fft=400,
+            hop_length=160,
+            n_mels=model.config.num_mel_bins,
+            norm="slaney",
+            mel_scale="slaney",
+            pad_mode="constant",
+        )
+
+    def forward(self, sounds: Tensor, lengths: list[int]) -> tuple[Tensor, list[int]]:
+        steps = [max(1, length // 160) for length in lengths]
+        with torch.autocast(sounds.device.type, enabled=False):
+            mel = self.mel(sounds)[..., : max(steps)]
+        mask = length_mask(steps, max(steps), sounds.device)[:, None]
+        mel = (mel * mask).clamp(min=1e-10).log10()
+        mel = (mel.maximum(mel.amax(dim=(1, 2), keepdim=True) - 8) + 4) / 4
+        # Zeros past a sound's end are what each convolution would see were it alone.
+        hidden = functional.gelu(self.conv1(mel * mask)) * mask
+        hidden = functional.gelu(self.conv2(hidden)).transpose(1, 2)
+        hidden = hidden + self.positions.weight[: hidden.shape[1]]
+        return hidden.contiguous(), [(count + 1) // 2 for count in steps]
+
+
+class _WaveFront(nn.Module):
+    SHORTEST = 400  # samples: the convolutions' reach
+
+    def __init__(self, model: Any, *, normalise: bool) -> None:
+        super().__init__()
+        self.convolutions = model.feature_extractor.conv_layers
+        self.projection = model.feature_projection
+        self.positions = model.encoder.pos_conv_embed
+        stable = model.config.do_stable_layer_norm
+        self.norm = nn.Identity() if stable else model.encoder.layer_norm
+        self.normalise = normalise
+
+    def forward(self, sounds: Tensor, lengths: list[int]) -> tuple[Tensor, list[int]]:
+        # One sound at a time: padding would shift the mean of the input and of the group norm.
+        each = [self._convolve(sound[:n]) for sound, n in zip(sounds, lengths, strict=True)]
+        frames = [len(sound) for sound in each]
+        hidden = self.projection(nn.utils.rnn.pad_sequence(each, batch_first=True))
+        hidden = hidden[0] if isinstance(hidden, tuple) else hidden
+        hidden = hidden * length_mask(frames, max(frames), sounds.device)[..., None]
+        return self.norm(hidden + self.positions(hidden)), frames
+
+    def _convolve(self, sound: Tensor) -> Tensor:
+        sound = functional.pad(sound, (max(0, self.SHORTEST - len(sound)), 0))
+        if self.normalise:
+            sound = (sound - sound.mean()) / (sound.var(correction=0) + 1e-7).sqrt()
+        hidden = sound[None, None]
+        for convolution in self.convolutions:
+            hidden = convolution(hidden)
+        return hidden[0].T
+
+
+class SpeechNetwork(nn.Module):
+    """From padded sounds to features (sounds, frames, layers, width) and each one's frames."""
+
+    def __init__(self, settings: "Speech") -> None:
+        super().__init__()
+        model = load_pretrained(settings, max(settings.layers))
+        self.settings = settings
+        self.layers = Layers(model, 0, max(settings.layers), depth=settings.depth())
+        self.front: nn.Module
+        if model.config.model_type == "whisper":
+            self.front = _WhisperFront(model)
+        else:
+            file = settings.folder() / "preprocessor_config.json"
+            stated = json.loads(file.read_text()) if file.exists() else {}
+            self.front = _WaveFront(model, normalise=stated.get("do_normalize", True))
+
+    def forward(self, sounds: Tensor, lengths: list[int]) -> tuple[Tensor, list[int]]:
+        hidden, frames = self.front(sounds, lengths)
+        mask = length_mask(frames, hidden.shape[1], hidden.device)
+        stride = self.settings.stride
+        outputs = [_average(hidden, mask, stride)] if 0 in self.settings.layers else []
+        for number, output in enumerate(self.layers.each(hidden, mask), start=1):
+            if number in self.settings.layers:
+                outputs.append(_average(output, mask, stride))
+        return torch.stack(outputs, dim=2), [-(-count // stride) for count in frames]
+
+
+def _average(hidden: Tensor, mask: Tensor, stride: int) -> Tensor:
+    """The mean of every `stride` frames, with padding left out of it."""
+    padding = (0, 0, 0, -hidden.shape[1] % stride)
+    sums = functional.pad(hidden.float() * mask[..., None], padding).unflatten(1, (-1, stride))
+    counts = functional.pad(mask[..., None], padding).unflatten(1, (-1, stride)).sum(dim=2)
+    return sums.sum(dim=2) / counts.clamp(min=1)

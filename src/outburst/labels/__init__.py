@@ -1,0 +1,1 @@
+"""From ratings to the labels that heads learn."""

@@ -1,0 +1,1 @@
+"""The cache: immutable HDF5 shards of arrays, named by their content."""

@@ -1,0 +1,155 @@
+"""The store that experiments share, and the one loop that fills it."""
+
+import errno
+import os
+import shutil
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+from filelock import FileLock, Timeout
+
+from outburst.errors import OutburstError
+from outburst.files import PARTIAL, write_whole
+from outburst.progress import progress, say
+from outburst.store.shard import (
+    DamagedShardError,
+    Shard,
+    is_intact,
+    open_shard,
+    recipe_name,
+    write_shard,
+)
+
+SHARD_SECONDS = 600  # of audio: little to lose in a kill, and few files for DVC to track
+SHARD_ITEMS = 512
+UNFINISHED = ".unfinished"
+
+Compute = Callable[[list[list[str]]], Iterable[dict[str, np.ndarray]]]
+"""Given groups of keys, yields each group's arrays, in any order."""
+
+
+@dataclass(frozen=True)
+class Store:
+    folder: Path
+
+    def fill(
+        self,
+        out: Path,
+        *,
+        label: str,
+        recipe: Mapping[str, object],
+        seconds: Mapping[str, float],
+        compute: Compute,
+    ) -> None:
+        """Make `out` hold an array for just the keys of `seconds`, computing only what is new.
+
+        `seconds` is the length of audio behind each key, in the order to compute them.
+        """
+        name = recipe_name(recipe)
+        with self._lock(name, label):
+            unfinished = self.folder / f"{name}{UNFINISHED}"
+            unfinished.touch()
+            for leftover in self.folder.glob(f"{name}-*{PARTIAL}"):
+                leftover.unlink()
+            paths, missing = self._reuse(recipe, set(seconds))
+            todo = {key: length for key, length in seconds.items() if key in missing}
+            say(f"{label}: {len(todo)} to compute, {len(seconds) - len(todo)} cached")
+            groups = list(_plan_shards(todo))
+            if len(groups) > 2:
+                self._check_space(label, todo, compute)
+            with progress(label, len(todo), "item") as bar:
+                for arrays in compute(groups) if groups else ():
+                    paths.append(write_shard(self.folder, recipe, arrays))
+                    bar.update(len(arrays))
+            out.mkdir(parents=True, exist_ok=True)
+            for stale in out.glob("*.h5"):
+                stale.unlink()
+            for path in paths:
+                _link(path, out / path.name)
+            unfinished.unlink()
+
+    def adopt(self, outs: Path) -> None:
+        """Take in the shards under `outs`, as after `dvc pull`, before DVC deletes them."""
+        self.folder.mkdir(parents=True, exist_ok=True)
+        for path in outs.rglob("*.h5"):
+            if not (self.folder / path.name).exists() and is_intact(path):
+                _link(path, self.folder / path.name)
+
+    def spare_shards(self, outs: Path) -> list[Path]:
+        """Shards that are neither under `outs` nor part of an extraction still to finish."""
+        used = {path.name for path in outs.rglob("*.h5")}
+        unfinished = tuple(path.stem for path in self.folder.glob(f"*{UNFINISHED}"))
+        shards = self.folder.glob("*.h5")
+        return [p for p in shards if p.name not in used and not p.name.startswith(unfinished)]
+
+    def _lock(self, name: str, label: str) -> FileLock:
+        self.folder.mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.folder / f"{name}.lock")
+        try:
+            lock.acquire(blocking=False)
+            lock.release()
+        except Timeout:
+            say(f"{label}: waiting for another run that is computing the same")
+        return lock
+
+    def _reuse(self, recipe: Mapping[str, object], wanted: set[str]) -> tuple[list[Path], set[str]]:
+        """Shards that hold wanted keys and no others, and the keys that none holds."""
+        shards = []
+        for path in sorted(self.folder.glob(f"{recipe_name(recipe)}-*.h5")):
+            try:
+                shards.append(open_shard(path))
+            except DamagedShardError:
+                say(f"{path} is damaged, and is dropped from the store.")
+                path.unlink()
+
+        def whole_and_large_first(shard: Shard) -> tuple[bool, int]:
+            return not wanted.issuperset(shard.rows), -len(shard.rows)
+
+        paths, missing = [], set(wanted)
+        for shard in sorted(shards, key=whole_and_large_first):
+            useful = [key for key in shard.rows if key in missing]
+            if len(useful) == len(shard.rows):
+                paths.append(shard.path)
+            elif useful:
+                # Repacked, so that a clip which left the corpus is not pushed with the rest.
+                paths.append(write_shard(self.folder, recipe, {k: shard.read(k) for k in useful}))
+            missing.difference_update(useful)
+        return paths, missing
+
+    def _check_space(self, label: str, todo: Mapping[str, float], compute: Compute) -> None:
+        key = sorted(todo, key=todo.__getitem__)[len(todo) // 2]
+        [arrays] = compute([[key]])
+        one_row_each = len(arrays[key]) == 1
+        scale = len(todo) if one_row_each else sum(todo.values()) / todo[key]
+        needed, free = arrays[key].nbytes * scale / 1e9, shutil.disk_usage(self.folder).free / 1e9
+        estimate = f"{label}: needs about {needed:.2f} GB in {self.folder}, {free:.2f} GB is free"
+        if needed > free:
+            raise OutburstError(f"{estimate}. Make room, or see `outburst store --free`.")
+        say(estimate)
+
+
+def _plan_shards(seconds: Mapping[str, float]) -> Iterator[list[str]]:
+    # Greedy cuts fall in the same places after a kill, so a resumed run has the same batches.
+    group: list[str] = []
+    total = 0.0
+    for key, length in seconds.items():
+        group.append(key)
+        total += length
+        if total >= SHARD_SECONDS or len(group) == SHARD_ITEMS:
+            yield group
+            group, total = [], 0.0
+    if group:
+        yield group
+
+
+def _link(source: Path, target: Path) -> None:
+    try:
+        os.link(source, target)
+    except FileExistsError:
+        pass  # the name is the content, so another run has just put the same shard there
+    except OSError as error:
+        if error.errno not in (errno.EXDEV, errno.EPERM, errno.ENOTSUP):
+            raise
+        write_whole(target, source.read_bytes())

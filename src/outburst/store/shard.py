@@ -1,0 +1,103 @@
+"""One shard: an HDF5 file of keyed arrays, named `RECIPE-CHECKSUM.h5`. See docs/formats.md."""
+
+import io
+import json
+import math
+import uuid
+from collections.abc import Mapping
+from dataclasses import dataclass
+from pathlib import Path
+
+import h5py
+import numpy as np
+
+from outburst.digest import digest_bytes, digest_file, digest_json
+from outburst.errors import OutburstError
+from outburst.files import write_whole
+
+FORMAT = 1
+
+
+class DamagedShardError(OutburstError):
+    def __init__(self, path: Path) -> None:
+        super().__init__(
+            f"{path} is damaged: it does not match its checksum. "
+            "Run `dvc repro --force`, which computes this shard again and no other."
+        )
+
+
+@dataclass(frozen=True)
+class Shard:
+    path: Path
+    recipe: dict[str, object]
+    rows: dict[str, tuple[int, int]]
+    """The first row and the number of rows of each key."""
+    row_shape: tuple[int, ...]
+    dtype: np.dtype
+    byte_offset: int
+
+    def read(self, key: str, start: int = 0, stop: int | None = None) -> np.ndarray:
+        # A plain read needs no HDF5 handle, so it is safe in any thread or worker process,
+        # and the system's page cache keeps as much in memory as fits.
+        first, count = self.rows[key]
+        stop = count if stop is None else min(stop, count)
+        array = np.empty((stop - start, *self.row_shape), self.dtype)
+        with open(self.path, "rb", buffering=0) as file:
+            row_bytes = math.prod(self.row_shape) * self.dtype.itemsize
+            file.seek(self.byte_offset + (first + start) * row_bytes)
+            if io.BufferedReader(file).readinto(array.data) != array.nbytes:
+                raise DamagedShardError(self.path)
+        return array
+
+
+def recipe_name(recipe: Mapping[str, object]) -> str:
+    return digest_json(recipe)[:16]
+
+
+def write_shard(
+    folder: Path, recipe: Mapping[str, object], arrays: Mapping[str, np.ndarray]
+) -> Path:
+    """Store `arrays`, which differ only in the length of their first axis."""
+    values = np.concatenate(list(arrays.values()))
+    if values.dtype.kind == "f" and not np.isfinite(values).all():
+        raise OutburstError(f"The extractor {json.dumps(recipe)} gave NaN or infinite features.")
+    image = io.BytesIO()
+    with h5py.File(image, "w") as file:
+        file.attrs["format"] = FORMAT
+        file.attrs["recipe"] = json.dumps(recipe, sort_keys=True)
+        # DVC's cache shares a damaged shard's bytes. Were its replacement to have the same
+        # hash, DVC would link the damaged copy back in.
+        file.attrs["nonce"] = uuid.uuid4().hex
+        file["keys"] = np.array(list(arrays), dtype="S")
+        file["lengths"] = np.array([len(array) for array in arrays.values()], np.int64)
+        file["values"] = values
+    path = folder / f"{recipe_name(recipe)}-{digest_bytes(image.getbuffer())}.h5"
+    write_whole(path, image.getbuffer())
+    return path
+
+
+def is_intact(path: Path) -> bool:
+    return path.stem.endswith(digest_file(path))
+
+
+def open_shard(path: Path) -> Shard:
+    if not is_intact(path):
+        raise DamagedShardError(path)
+    # Shards never change, so they need no locks, which NFS often lacks.
+    with h5py.File(path, "r", locking=False) as file:
+        if (version := int(file.attrs["format"])) > FORMAT:
+            raise OutburstError(
+                f"{path} has cache format {version}, and this Outburst reads up to {FORMAT}. "
+                "Upgrade Outburst."
+            )
+        lengths = file["lengths"][:]
+        spans = zip((np.cumsum(lengths) - lengths).tolist(), lengths.tolist(), strict=True)
+        values = file["values"]
+        return Shard(
+            path=path,
+            recipe=json.loads(file.attrs["recipe"]),
+            rows=dict(zip(file["keys"][:].astype(str).tolist(), spans, strict=True)),
+            row_shape=values.shape[1:],
+            dtype=values.dtype,
+            byte_offset=values.id.get_offset(),
+        )
