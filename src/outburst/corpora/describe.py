@@ -1,0 +1,71 @@
+"""A checked corpus in words, as `outburst check` prints it."""
+
+import pandas as pd
+
+from outburst.corpora.corpus import FINAL, Corpus, Target
+from outburst.errors import listing
+
+_MOST_NAMES = 50
+
+
+def describe(corpus: Corpus) -> str:
+    summary, items = corpus.summary, corpus.items
+    clips = bool(len(corpus.labels.columns))
+    length = (
+        f"{summary.hours:.2f} hours" if summary.hours >= 1 else f"{summary.hours * 60:.1f} minutes"
+    )
+    speakers = f"{summary.speakers:,} speakers" if summary.speakers else "no named speakers"
+    protocol = summary.protocol
+    if corpus.scored_fits == [FINAL]:
+        protocol += f" ({_counts(corpus.splits[FINAL])})"
+    lines = [
+        f"Layout: {summary.layout}{' (synthetic)' * summary.synthetic}",
+        f"{len(items):,} {'clips' if clips else 'recordings'}, {length}, {speakers}",
+        f"Length: {items.seconds.min():.2f} to {items.seconds.max():.2f} s, "
+        f"median {items.seconds.median():.2f} s",
+        f"Protocol: {protocol}",
+    ]
+    spread = _label_spread if clips else _trace_spread
+    reasons: dict[str, list[str]] = {}
+    for name, reason in summary.left_out.items():
+        reasons.setdefault(reason, []).append(name)
+    duplicates = [" = ".join(names) for names in summary.duplicates]
+    sections = {
+        "Targets": [f"{target.name}: {spread(corpus, target)}" for target in summary.targets],
+        f"Left out ({len(summary.left_out):,})": [
+            f"{reason}: {listing(names, most=_MOST_NAMES)}" for reason, names in reasons.items()
+        ],
+        f"Identical audio, kept on one side of every split ({len(duplicates):,})": (
+            [listing(duplicates, most=_MOST_NAMES)] if duplicates else []
+        ),
+        "Notes": summary.notes,
+    }
+    for title, entries in sections.items():
+        lines += ["", f"{title}:", *(f"  {entry}" for entry in entries)] if entries else []
+    return "\n".join(lines)
+
+
+def _label_spread(corpus: Corpus, target: Target) -> str:
+    values = corpus.labels[target.name]
+    spread = (
+        f"{len(target.classes)} classes: {_counts(values)}" if target.classes else _range(values)
+    )
+    unrated = values.isna().sum()
+    return spread + (f"; {unrated:,} unrated" if unrated else "")
+
+
+def _trace_spread(corpus: Corpus, target: Target) -> str:
+    ratings = corpus.ratings[corpus.ratings.target == target.name]
+    raters = ratings.groupby("item").rater.nunique()
+    return f"{_range(ratings.value)}; {len(raters):,} recordings, up to {raters.max()} raters each"
+
+
+def _range(values: pd.Series) -> str:
+    return (
+        f"{values.min():.3g} to {values.max():.3g}, mean {values.mean():.3g}, SD {values.std():.3g}"
+    )
+
+
+def _counts(values: pd.Series) -> str:
+    counts = values.value_counts().sort_index()
+    return listing((f"{name} {count:,}" for name, count in counts.items()), most=_MOST_NAMES)

@@ -1,0 +1,47 @@
+"""What every layout's reader returns: a corpus whose audio nobody has looked at yet."""
+
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from outburst.corpora.traces import Trace
+
+PART = ["path", "start", "end", "channel"]
+"""The columns that tell one item from another."""
+LINKS = ["speaker", "session", "split", "fold"]
+MAX_TARGETS = 500
+
+
+def make_rows(file: Any, **columns: Any) -> pd.DataFrame:
+    """Rows with every column that later steps expect. `place` begins a message about the row."""
+    rows = pd.DataFrame({"file": pd.Series(file, dtype="str")})
+    blank = dict.fromkeys(["channel", "place", *LINKS], "")
+    return rows.assign(**{"path": rows.file, "start": np.nan, "end": np.nan, **blank, **columns})
+
+
+def item_names(rows: pd.DataFrame) -> list[str]:
+    """Each row's file, with its part where it has one."""
+    names = []
+    columns = (rows[column].tolist() for column in ("file", "start", "end", "channel"))
+    for file, start, end, channel in zip(*columns, strict=True):
+        marks = {"from": start, "to": end}
+        part = [f"{word} {time:.10g} s" for word, time in marks.items() if not np.isnan(time)]
+        part += [f"channel {channel}"] if channel not in ("", "mix") else []
+        names.append(f"{file} ({' '.join(part)})" if part else file)
+    return names
+
+
+@dataclass
+class Draft:
+    layout: str
+    rows: pd.DataFrame
+    """From `make_rows`. The fields below refer to its index."""
+    labels: pd.DataFrame = field(default_factory=pd.DataFrame)
+    ratings: pd.DataFrame | None = None
+    """Raw ratings of clips, with the columns of `Corpus.ratings`."""
+    traces: dict[int, list[Trace]] = field(default_factory=dict)
+    folds: int = 5
+    """The folds of the corpus's protocol, where its rows give no split."""
+    submissions: dict[str, list[str]] = field(default_factory=dict)

@@ -1,0 +1,140 @@
+"""From a corpus on disk to checked tables, or to one report of all that is wrong with it."""
+
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from outburst.corpora.alignment import align
+from outburst.corpora.corpus import COLUMN, Corpus, Summary, Target, Task
+from outburst.corpora.draft import item_names
+from outburst.corpora.findings import Findings
+from outburst.corpora.groups import check_leaks, find_duplicates, link_groups
+from outburst.corpora.layouts import guess_task, read_draft
+from outburst.corpora.sounds import check_sounds
+from outburst.corpora.source import DEMO, Source, SplitRule, corpus_folder, corpus_path
+from outburst.corpora.splits import make_splits, read_given
+from outburst.corpora.survey import Survey
+from outburst.corpora.table import fold
+from outburst.errors import listing
+
+__all__ = ["guess_task", "read_corpus"]
+
+_ITEMS = ["file", "path", "recording", "channel", "start", "end", "seconds", "speaker", "group"]
+_RATINGS = {"item": "int64", "target": "str", "rater": "str", "frame": "int64", "value": "float64"}
+
+
+def read_corpus(
+    task: Task, source: Source, rule: SplitRule, *, root: Path, memo: Path | None
+) -> Corpus:
+    """Read, check and split a corpus. What is learnt of its audio is kept in the folder `memo`."""
+    findings = Findings()
+    path = corpus_path(source, task, root)
+    if source.path == DEMO:
+        from outburst.corpora import demo  # SciPy is slow to import
+
+        demo.write_demo(task, path)
+        source = source.model_copy(update={"targets": source.targets or demo.TARGETS[task]})
+    draft = read_draft(task, path, source, findings)
+    rows, given = read_given(draft.rows, rule, findings)
+    channel = rows.channel.mask(rows.channel == "", source.channel or "")
+    rows = rows.assign(channel=channel.str.strip().str.lower())
+
+    labels = draft.labels.reindex(rows.index)
+    if task == "bursts":
+        rows = _leave_out(rows, ~rows.index.isin(draft.traces), "has no ratings", findings)
+    elif len(labels.columns):
+        to_predict = (rows.split == "test") & (given == "split")
+        rows = _leave_out(rows, labels.isna().all(axis=1) & ~to_predict, "has no label", findings)
+    _stop_if_empty(rows, findings)
+
+    rows = check_sounds(rows, task, Survey(corpus_folder(source, task, root), memo), findings)
+    rows = _leave_out(rows, rows.silent, "silent", findings)
+    rows = rows.sort_values(["path", "start", "end", "track", "file"], na_position="first")
+    if task == "bursts":
+        names, ratings = align(rows[rows.sound != ""], draft.traces, source.targets, findings)
+        targets = [Target(name=name) for name in names]
+        rated = rows.index.isin([] if ratings is None else ratings["item"].unique())
+        if not findings.problems:
+            rows = _leave_out(rows, ~rated, "has no ratings", findings)
+    else:
+        ratings = draft.ratings
+        targets = _clip_targets(labels.loc[rows.index], source, findings)
+    if given:
+        check_leaks(rows, given, findings)
+    _stop_if_empty(rows, findings)
+    findings.stop_at_problems()
+
+    ratings = _renumber(ratings, rows.index)
+    labels, rows = labels.loc[rows.index].reset_index(drop=True), rows.reset_index(drop=True)
+    rows["group"] = link_groups(rows, findings)
+    splits, protocol = make_splits(rows, given, task, draft.folds, rule, findings)
+    _note_unknown_speakers(rows, findings)
+    summary = Summary(
+        layout=draft.layout,
+        targets=targets,
+        protocol=protocol,
+        hours=float(rows.seconds.sum()) / 3600,
+        speakers=rows.speaker[rows.speaker != ""].nunique(),
+        synthetic=source.path == DEMO,
+        left_out=dict(sorted(findings.left_out.items())),
+        duplicates=find_duplicates(rows),
+        notes=sorted(findings.notes),
+        submissions=draft.submissions,
+    )
+    further = [column for column in rows if column.startswith(COLUMN)]
+    items = rows.assign(channel=rows.track)[_ITEMS + further]
+    return Corpus(items, labels, splits, ratings, summary)
+
+
+def _leave_out(
+    rows: pd.DataFrame, chosen: pd.Series | np.ndarray, reason: str, findings: Findings
+) -> pd.DataFrame:
+    findings.left_out |= dict.fromkeys(item_names(rows[chosen]), reason)
+    return rows[~chosen]
+
+
+def _stop_if_empty(rows: pd.DataFrame, findings: Findings) -> None:
+    if rows.empty:
+        findings.problem("Nothing to learn from", "No audio has both a sound and a label.")
+        findings.stop_at_problems()
+
+
+def _clip_targets(labels: pd.DataFrame, source: Source, findings: Findings) -> list[Target]:
+    targets = []
+    for name, column in labels.items():
+        values = column.dropna().unique()
+        if len(values) < 2 and not findings.problems:
+            held = f"is {listing(values)} for every clip" if len(values) else "has no labels"
+            findings.problem("Targets", f"{name} {held}, so nothing can be learnt. Leave it out.")
+        classes = () if column.dtype == float else tuple(sorted(values))
+        targets.append(Target(name=name, classes=classes))
+    if targets and (stray := set(map(fold, source.classes)) - set(map(fold, labels))):
+        findings.problem(
+            "Targets",
+            f"`classes` names {listing(sorted(stray))}, but the targets are {listing(labels)}.",
+        )
+    return targets
+
+
+def _renumber(ratings: pd.DataFrame | None, kept: pd.Index) -> pd.DataFrame:
+    """The ratings of the rows in `kept`, by their positions in it."""
+    if ratings is None:
+        return pd.DataFrame(columns=list(_RATINGS)).astype(_RATINGS)
+    ratings = ratings.assign(item=kept.get_indexer(ratings["item"]))[list(_RATINGS)]
+    ratings = ratings[ratings["item"] >= 0].astype(_RATINGS)
+    return ratings.sort_values(["item", "target", "rater", "frame"], ignore_index=True)
+
+
+def _note_unknown_speakers(rows: pd.DataFrame, findings: Findings) -> None:
+    unknown = int((rows.speaker == "").sum())
+    if unknown:
+        which = (
+            "The corpus names no speakers"
+            if unknown == len(rows)
+            else f"{unknown} rows name no speaker"
+        )
+        findings.note(
+            f"{which}, so nothing shows that a voice stays on one side of a split. "
+            "Scores may be too kind."
+        )

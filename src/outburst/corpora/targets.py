@@ -1,0 +1,65 @@
+"""The target columns of a clips table: which they are, and whether numbers or classes."""
+
+import pandas as pd
+
+from outburst.corpora.cells import is_missing, looks_numeric, names, numbers
+from outburst.corpora.draft import MAX_TARGETS
+from outburst.corpora.findings import Findings
+from outburst.corpora.source import Source
+from outburst.corpora.table import Table, fold
+from outburst.errors import OutburstError, listing
+
+MAX_CLASSES = 1000
+
+
+def choose_targets(table: Table, free: list[str], source: Source, findings: Findings) -> list[str]:
+    """The targets as outputs spell them. `free` are the columns with no other meaning."""
+    columns = listing((table.headers[column] for column in free), most=50) or "none"
+    if source.targets:
+        targets = [name for name in source.targets if fold(name) in table]
+        findings.each(
+            "Targets",
+            (
+                f"{table.name} has no column {name!r}. The columns to choose from are: {columns}."
+                for name in source.targets
+                if name not in targets
+            ),
+        )
+    elif len(free) == 1 or (free and all(looks_numeric(table.cells[name]) for name in free)):
+        targets = [table.headers[column] for column in free]
+    else:
+        targets = []
+        findings.problem(
+            "Targets",
+            f"Say with --targets which columns of {table.name} to predict. "
+            f"The columns to choose from are: {columns}.",
+        )
+    if len(targets) > MAX_TARGETS:
+        raise OutburstError(f"{table.name} has over {MAX_TARGETS} targets. Choose with --targets.")
+    return targets
+
+
+def read_target(table: Table, target: str, source: Source, findings: Findings) -> pd.Series:
+    """One target's floats or class names, missing where unrated."""
+    column = fold(target)
+    text = table.cells[column]
+    if column not in map(fold, source.classes) and (looks_numeric(text) or is_missing(text).all()):
+        hint = f" If {target} holds classes, list it under the setting `classes`."
+        return numbers(table, column, findings, hint=hint)
+    classes = names(text).where(text != "")
+    if classes.nunique() > MAX_CLASSES:
+        raise OutburstError(
+            f"{target} in {table.name} has {classes.nunique():,} classes; the limit is "
+            f"{MAX_CLASSES}. Check that it is the column to predict."
+        )
+    return classes
+
+
+def name_single_target(source: Source, default: str) -> str:
+    """The name of the target in a layout that has only one."""
+    if len(source.targets) > 1:
+        raise OutburstError(
+            f"This corpus has the one target {default!r}, not {listing(source.targets)}. "
+            "Leave --targets out."
+        )
+    return source.targets[0] if source.targets else default
