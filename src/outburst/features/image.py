@@ -13,11 +13,10 @@ from outburst.features.weights import Pretrained
 class MelImage(Pretrained):
     kind: str = "image"
     model: str = "timm/vit_small_patch16_224.dino"
-    layers: tuple[int, ...] = Field((-1,), min_length=1)
     bands: int = Field(128, ge=16, le=256, multiple_of=16)
     hop: int = Field(256, ge=64, le=1024)
     log: bool = True
-    by_band: bool = False
+    by_band: bool = True
 
     def pinned(self) -> Self:
         pinned = super().pinned()

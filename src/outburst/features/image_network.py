@@ -9,16 +9,16 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from outburst.audio import RATE
-from outburst.errors import OutburstError
 
 if TYPE_CHECKING:
     from outburst.features.image import MelImage
 
 RANGE_DB = 80
+BANDS = 4
 
 
 class ImageNetwork(nn.Module):
-    """From sounds of one padded length to features (sounds, 1, layers, width)."""
+    """From sounds of one padded length to features (sounds, 1, 1, width)."""
 
     def __init__(self, settings: "MelImage") -> None:
         super().__init__()
@@ -26,14 +26,6 @@ class ImageNetwork(nn.Module):
         self.vit: Any = timm.create_model(
             f"local-dir:{settings.folder()}", pretrained=True, dynamic_img_size=True
         )
-        depth = len(self.vit.blocks)
-        if any(not 0 < abs(layer) <= depth for layer in settings.layers):
-            raise OutburstError(
-                f"{settings.model} has layers 1 to {depth} (-1 is the last), not "
-                f"{list(settings.layers)}. Change the image extractor's `layers`."
-            )
-        self.blocks = sorted({layer % (depth + 1) - 1 for layer in settings.layers})
-        self.vit.blocks = self.vit.blocks[: self.blocks[-1] + 1]
         self.mel = torchaudio.transforms.MelSpectrogram(
             RATE, n_fft=1024, hop_length=settings.hop, n_mels=settings.bands, pad_mode="constant"
         )
@@ -52,11 +44,9 @@ class ImageNetwork(nn.Module):
             below_peak = decibels - decibels.amax(dim=(1, 2), keepdim=True)
             # From 0 to 1 like a pixel, then at the mean and spread of ImageNet's pixels.
             image = ((below_peak / RANGE_DB + 1).clamp(min=0).flip(1) - 0.45) / 0.225
-        maps = self.vit.forward_intermediates(
-            image[:, None].expand(-1, 3, -1, -1), self.blocks, norm=True, intermediates_only=True
+        [patches] = self.vit.forward_intermediates(
+            image[:, None].expand(-1, 3, -1, -1), 1, norm=True, intermediates_only=True
         )
-        rows = torch.stack(maps, dim=1).float().mean(dim=4)  # (sounds, layers, width, rows)
-        if self.settings.by_band:
-            pooled = functional.adaptive_avg_pool1d(rows.flatten(1, 2), 4)
-            return pooled.view(len(sounds), 1, len(maps), -1), [1] * len(sounds)
-        return rows.mean(dim=3)[:, None], [1] * len(sounds)
+        rows = patches.float().mean(dim=3)  # (sounds, width, rows of patches)
+        pooled = functional.adaptive_avg_pool1d(rows, BANDS if self.settings.by_band else 1)
+        return pooled.transpose(1, 2).reshape(len(sounds), 1, 1, -1), [1] * len(sounds)

@@ -1,6 +1,7 @@
 """Frames from a speech encoder of `transformers`: HuBERT, wav2vec2, WavLM or Whisper."""
 
 import json
+from collections.abc import Mapping
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -8,7 +9,7 @@ from pydantic import Field
 
 from outburst.audio import RATE
 from outburst.errors import OutburstError
-from outburst.features.extractor import Encode, FrameExtractor
+from outburst.features.extractor import Encode, Extractor, FrameExtractor
 from outburst.features.weights import Pretrained
 
 FAMILIES = ("hubert", "wav2vec2", "wavlm", "whisper")
@@ -56,3 +57,17 @@ class Speech(Pretrained, FrameExtractor):
         # Each frame is the mean of two 20 ms steps; a lead-in centres the pair on the frame's time.
         lead = RATE // 100 if self.config()["model_type"] == "whisper" else RATE * 9 // 400
         return lambda pieces: encode([np.pad(piece, (lead, 0)) for piece in pieces])
+
+
+def tunable(extractors: Mapping[str, Extractor], count: int) -> str:
+    """The name of the speech extractor that has `count` layers left above its cached ones."""
+    for name, speech in extractors.items():
+        if isinstance(speech, Speech):
+            left = speech.depth() - max(speech.layers)
+            if speech.stride != 1 or count > left:
+                raise OutburstError(
+                    f"Fine-tuning {count} layers needs clips.features.{name}.stride=1 (it is "
+                    f"{speech.stride}) and that many layers above the cached ones ({left} are left)."
+                )
+            return name
+    raise OutburstError("clips.head.fine_tune needs a speech extractor among the head's inputs.")

@@ -1,0 +1,1 @@
+"""Light models on cached features. A head knows nothing of files or training."""

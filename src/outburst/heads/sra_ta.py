@@ -1,0 +1,90 @@
+"""The parts of the SRA-TA head: self-relation attention, temporal awareness and the towers."""
+
+from collections.abc import Sequence
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+
+def masked_mean(frames: Tensor, weights: Tensor) -> Tensor:
+    """The mean of `frames` (clips, frames, width) under `weights` (clips, frames)."""
+    weights = weights.to(frames.dtype)
+    return (weights[:, None] @ frames)[:, 0] / weights.sum(dim=1, keepdim=True).clamp(min=1e-20)
+
+
+class SelfRelationAttention(nn.Module):
+    """Equations 1 to 4 of the paper: (clips, frames, width) to (clips, 2 * width)."""
+
+    def __init__(self, width: int) -> None:
+        super().__init__()
+        self.salience = nn.Linear(width, 1, bias=False)
+        self.relation = nn.Linear(2 * width, 1, bias=False)
+
+    def attend(self, frames: Tensor, mask: Tensor) -> tuple[Tensor, Tensor]:
+        """Each frame's weight, alpha times beta, and the global feature."""
+        # Padding gets no weight, so a clip scores the same in any batch.
+        alpha = self.salience(frames)[..., 0].sigmoid() * mask
+        whole = masked_mean(frames, alpha)
+        # The product with [frame : whole] in two halves, so that the pair is never built.
+        own, shared = self.relation.weight[0].chunk(2)
+        beta = (frames @ own + (whole @ shared)[:, None]).sigmoid()
+        return alpha * beta, whole
+
+    def forward(self, frames: Tensor, mask: Tensor) -> Tensor:
+        weights, whole = self.attend(frames, mask)
+        return torch.cat([masked_mean(frames, weights), whole], dim=1)
+
+
+class TemporalAwareness(nn.Module):
+    """A bidirectional GRU and its mean over time: (clips, frames, width) to (clips, 2 * hidden)."""
+
+    def __init__(self, width: int, hidden: int) -> None:
+        super().__init__()
+        self.onward = nn.GRU(width, hidden, batch_first=True)
+        self.backward = nn.GRU(width, hidden, batch_first=True)
+
+    def forward(self, frames: Tensor, mask: Tensor) -> Tensor:
+        # Each clip is turned round within its own length, so neither GRU meets padding before
+        # sound. That equals a packed sequence, and is several times faster to train on a CPU.
+        steps = torch.arange(frames.shape[1], device=frames.device)
+        turned = (mask.sum(dim=1, keepdim=True) - 1 - steps).clamp(min=0)
+        reverse = frames.gather(1, turned[..., None].expand_as(frames))
+        states = torch.cat([self.onward(frames)[0], self.backward(reverse)[0]], dim=2)
+        return masked_mean(states, mask)
+
+
+class Towers(nn.Module):
+    """A tower for each target, all run as one batched product.
+
+    A block is batch norm, leaky ReLU and a linear layer; the first has no ReLU.
+    """
+
+    def __init__(
+        self, inputs: int, widths: Sequence[int], outputs: Sequence[int], dropout: float
+    ) -> None:
+        super().__init__()
+        self.count = len(outputs)
+        self.dropout = dropout
+        sizes = [*widths, max(outputs)]
+        # The towers share their input, so they share its statistics too.
+        self.first = nn.Sequential(
+            nn.BatchNorm1d(inputs), nn.Dropout(dropout), nn.Linear(inputs, self.count * sizes[0])
+        )
+        self.norms = nn.ModuleList(nn.BatchNorm1d(self.count * size) for size in widths)
+        self.weights = nn.ParameterList(
+            torch.empty(self.count, before, after).uniform_(-(before**-0.5), before**-0.5)
+            for before, after in zip(widths, sizes[1:], strict=True)
+        )
+        self.biases = nn.ParameterList(torch.zeros(self.count, 1, size) for size in sizes[1:])
+        used = torch.arange(max(outputs)) < torch.tensor(outputs)[:, None]
+        self.used: Tensor
+        self.register_buffer("used", used.flatten().nonzero()[:, 0], persistent=False)
+
+    def forward(self, vectors: Tensor) -> Tensor:
+        hidden = self.first(vectors)  # (clips, towers * width)
+        for norm, weight, bias in zip(self.norms, self.weights, self.biases, strict=True):
+            hidden = functional.leaky_relu(norm(hidden))
+            by_tower = hidden.unflatten(1, (self.count, -1)).transpose(0, 1)
+            hidden = torch.baddbmm(bias, by_tower, weight).transpose(0, 1).flatten(1)
+        return hidden[:, self.used]

@@ -1,0 +1,1 @@
+"""Scores and their intervals. Each is a formula of sums, so resampling speakers is one product."""

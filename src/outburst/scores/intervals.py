@@ -1,0 +1,67 @@
+"""95% intervals from resampling speakers, and the seeds of repeated runs."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import special
+
+RESAMPLES = 2000
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A score as a formula of sums (groups, ...) that add up across groups of speakers."""
+
+    sums: np.ndarray
+    formula: Callable[[np.ndarray], np.ndarray]
+
+    def at(self, weights: np.ndarray) -> np.ndarray:
+        """The score (draws,) when each group counts `weights` (draws, groups) times."""
+        return self.formula(np.tensordot(weights, self.sums, axes=1))
+
+
+Score = Sequence[Sequence[Tally]]
+"""For each seed, the tallies whose mean is the score: one, or one for each target."""
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    low: float | None
+    high: float | None
+
+    def __format__(self, spec: str) -> str:
+        interval = "" if self.low is None else f" [{self.low:{spec}}, {self.high:{spec}}]"
+        return f"{self.value:{spec}}{interval}"
+
+
+def by_seed(score: Score, weights: np.ndarray | None = None) -> np.ndarray:
+    """The score of each seed, (seeds, draws); without `weights`, on the data as it is."""
+    weights = np.ones((1, len(score[0][0].sums))) if weights is None else weights
+    return np.array([np.mean([tally.at(weights) for tally in seed], axis=0) for seed in score])
+
+
+def estimate(score: Score, *, minus: Score | None = None) -> Estimate:
+    """The mean over seeds with its interval; with `minus`, that of the paired difference."""
+    sides = [(1, score), *([(-1, minus)] if minus else [])]
+    value = sum(sign * float(by_seed(side).mean()) for sign, side in sides)
+    groups = len(score[0][0].sums)
+    if groups < 2:
+        return Estimate(value, None, None)
+
+    random = np.random.default_rng(0)
+    chunks = []
+    for size in map(len, np.array_split(range(RESAMPLES), 1 + groups // 2000)):
+        picks = random.integers(groups, size=(size, groups)) + groups * np.arange(size)[:, None]
+        weights = np.bincount(picks.ravel(), minlength=size * groups).reshape(size, groups) * 1.0
+        draws = np.zeros(size)
+        for sign, side in sides:
+            seeds = random.integers(len(side), size=(len(side), size))
+            draws += sign * np.take_along_axis(by_seed(side, weights), seeds, axis=0).mean(axis=0)
+        chunks.append(draws)
+    # Plain percentiles are too narrow for a few speakers. These are widened as Student's t
+    # widens a normal interval.
+    tail = special.ndtr(np.sqrt(groups / (groups - 1)) * special.stdtrit(groups - 1, 0.025))
+    low, high = np.quantile(np.concatenate(chunks), [tail, 1 - tail])
+    return Estimate(value, float(low), float(high))

@@ -1,0 +1,182 @@
+"""Training a clips model on one split."""
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+import torch
+from torch import Tensor
+
+from outburst.features.extractor import Extractor
+from outburst.heads.batch import pooled_columns
+from outburst.heads.clips_model import ClipsModel, mean_by_clip
+from outburst.heads.settings import ClipsHead
+from outburst.training.blend import blend_weights
+from outburst.training.fit import Epoch, fit
+from outburst.training.linear import Linear, fit_linear, log_prior
+from outburst.training.losses import ccc_loss, class_loss
+from outburst.training.ridge import CHUNK
+from outburst.training.settings import Train
+from outburst.training.windows import Windows
+
+INNER_FOLDS = 4
+FEWEST_STEPS = 16  # an epoch: a small corpus gets smaller batches
+SCORING_BATCH = 64
+
+
+@dataclass(frozen=True)
+class ClipsData:
+    windows: Windows
+    truth: Tensor
+    """(items, targets): ratings and class numbers, NaN where unrated."""
+    sizes: list[int]
+    groups: np.ndarray
+    extractors: Mapping[str, Extractor]
+
+
+class ClipsFit:
+    """Fits a model to the items whose role is `train`, and validates it on `val` and `dev`."""
+
+    def __init__(
+        self, data: ClipsData, roles: np.ndarray, head: ClipsHead, settings: Train, device: torch.device
+    ) -> None:
+        self.data, self.windows, self.head, self.device = data, data.windows, head, device
+        self.training, self.validation = roles == "train", np.isin(roles, ["val", "dev"])
+        # What was only set aside from the training speakers may rejoin them in the linear model.
+        self.learning = np.isin(roles, ["train", "dev"])
+        torch.manual_seed(settings.seed)
+        self.model = ClipsModel(self.windows.inputs, data.sizes, head, data.extractors)
+        self.standard = self._learn_units()
+        self._learn_scales()
+        self.baseline, self.linear, self.linear_rows = self._fit_linear()
+        self.history = self._fit_network(settings) if self.model.network else []
+        self._blend()
+
+    @torch.no_grad()
+    def predict(self, items: np.ndarray) -> dict[str, np.ndarray]:
+        """Predictions (items, outputs) of the whole model, its network alone and the baseline."""
+        model, network = self.model, self._by_network(items)
+        raw = {
+            "model": model.join(network, self._by_linear(self.linear, items)),
+            "linear": self._by_linear(self.baseline, items),
+            **({"network": network} if model.network and self.head.with_linear else {}),
+        }
+        return {name: model.in_units(outputs).numpy() for name, outputs in raw.items()}
+
+    def _learn_units(self) -> Tensor:
+        """Note each target's scale in the model, and return the truth in standard scores."""
+        standard = self.data.truth.clone()
+        self.model.units[1] = 1
+        for target, columns in zip(standard.T, self.model.slices, strict=True):
+            known = target[self.learning & ~target.isnan().numpy()]
+            if (size := columns.stop - columns.start) == 1:
+                mean, spread = known.mean(), known.std(correction=0)
+                units = torch.stack([mean, spread, known.min(), known.max()])
+                self.model.units[:, columns] = units[:, None]
+                target.sub_(mean).div_(spread)
+            elif self.head.balance_classes:
+                prior = log_prior(known.long(), size)
+                self.model.shift[columns] = torch.where(prior.exp() * len(known) > 0.5, -prior, 0)
+        return standard
+
+    def _learn_scales(self) -> None:
+        model, pooled = self.model, self.windows.pooled
+        rows = torch.from_numpy(self.windows.rows(self.learning))
+        model.pooled_scale.learn(pooled[chunk] for chunk in rows.split(256))
+        for scale, (means, spreads) in zip(
+            model.scales, pooled_columns(model.inputs).values(), strict=True
+        ):
+            # Mean plus and minus spread have the same mean and variance as the frames they sum up.
+            sequence = spreads.stop > spreads.start
+            scale.learn(
+                pooled[chunk, means] + (sign * pooled[chunk, spreads] if sequence else 0)
+                for chunk in rows.split(256)
+                for sign in (1, -1)
+            )
+        familiar, unseen = (
+            torch.cat([self._read(chunk)[:, model.novelty_columns].clone() for chunk in chunks])
+            for items in (self.training, self.validation)
+            for chunks in [torch.from_numpy(self.windows.rows(items)).split(256)]
+        )
+        model.novelty.learn(familiar, unseen)
+
+    def _read(self, rows: Tensor) -> Tensor:
+        return self.model.pooled_scale(self.windows.pooled[rows])
+
+    def _fit_linear(self) -> tuple[Linear, Linear, np.ndarray]:
+        rows = self.windows.rows(self.learning, augmented=True)
+        items = self.windows.item[rows]
+        fold = torch.from_numpy(pd.factorize(self.data.groups[items], sort=True)[0] % INNER_FOLDS)
+        baseline, linear = fit_linear(
+            self._read, torch.from_numpy(rows), self.standard[items], fold, self.data.sizes
+        )
+        self.model.linear.weight.copy_(linear.weights.T)
+        self.model.linear.bias.copy_(linear.bias)
+        return baseline, linear, rows
+
+    def _by_linear(self, linear: Linear, items: np.ndarray) -> Tensor:
+        rows = self.windows.rows(items)
+        chunks = torch.from_numpy(rows).split(CHUNK)
+        raw = torch.cat([self._read(chunk) @ linear.weights + linear.bias for chunk in chunks])
+        # A row that the linear model was fitted on is judged by the fit that left it out.
+        fitted = np.isin(rows, self.linear_rows)
+        raw[fitted] = linear.held_out[np.searchsorted(self.linear_rows, rows[fitted])]
+        return mean_by_clip(raw, torch.from_numpy(self.windows.item[rows]))
+
+    @torch.no_grad()
+    def _by_network(self, items: np.ndarray) -> Tensor:
+        rows = self.windows.rows(items)
+        if not self.model.network:
+            return torch.zeros(int(items.sum()), sum(self.data.sizes))
+        rows = rows[np.argsort(self.windows.samples[rows], kind="stable")]
+        batches = np.array_split(rows, -(-len(rows) // SCORING_BATCH))
+        device = self.model.shift.device
+        raw = [self.model.by_network(self.windows.batch(batch, device)) for batch in batches]
+        return mean_by_clip(torch.cat(raw).cpu(), torch.from_numpy(self.windows.item[rows]))
+
+    def _loss_and_score(self, raw: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
+        """The mean over the targets of the loss, and of the CCC or the accuracy."""
+        numeric = [target for target, size in enumerate(self.data.sizes) if size == 1]
+        losses = [ccc_loss(raw[:, self.model.numeric.to(raw.device)], truth[:, numeric])]
+        scores = [1 - losses[0]]
+        for target, columns in zip(truth.T, self.model.slices, strict=True):
+            if (logits := raw[:, columns]).shape[1] > 1:
+                losses.append(class_loss(logits, target, torch.ones_like(logits[0]))[None])
+                hits = (logits.argmax(dim=1) == target).sum()
+                scores.append((hits / (~target.isnan()).sum().clamp(min=1))[None])
+        return torch.cat(losses).mean(), torch.cat(scores).mean()
+
+    def _fit_network(self, settings: Train) -> list[Epoch]:
+        random = np.random.default_rng(settings.seed)
+        rows = self.windows.rows(self.training, augmented=True)
+        size = min(self.head.batch, max(8, int(self.training.sum()) // FEWEST_STEPS))
+
+        def losses() -> Iterator[Tensor]:
+            for batch in self.windows.shuffled(rows, size, random):
+                raw = self.model.by_network(self.windows.batch(batch, self.device))
+                truth = self.standard[self.windows.item[batch]].to(self.device)
+                yield self._loss_and_score(raw, truth)[0]
+
+        def validate() -> tuple[float, float]:
+            raw = self._by_network(self.validation)
+            loss, score = self._loss_and_score(raw, self.standard[self.validation])
+            return float(loss), float(score)
+
+        def rate_of(name: str) -> float:
+            return self.head.fine_tune_rate if name.startswith("tuned.") else 1.0
+
+        self.model.to(self.device)
+        history = fit(self.model, settings, losses=losses, validate=validate, rate_of=rate_of)
+        self.model.cpu()
+        return history
+
+    def _blend(self) -> None:
+        if not self.model.network:
+            return
+        network = self._by_network(self.validation)
+        linear = self._by_linear(self.linear, self.validation)
+        for truth, columns in zip(self.standard[self.validation].T, self.model.slices, strict=True):
+            self.model.blend[:, columns] = blend_weights(
+                network[:, columns], linear[:, columns], truth, both=self.head.with_linear
+            )[:, None]
