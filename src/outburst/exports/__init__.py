@@ -1,0 +1,1 @@
+"""Tables and timelines in other tools' formats. Nothing here knows of models or torch."""
