@@ -45,12 +45,14 @@ def check_leaks(rows: pd.DataFrame, column: str, findings: Findings) -> None:
         "Conversation": rows.path.where(conversations, ""),
     }
     for kind, link in links.items():
-        leaking = rows[(link != "") & (rows[column].groupby(link).transform("nunique") > 1)]
-        shown = leaking.assign(link=link, name=item_names(leaking)).drop_duplicates(
-            ["link", column]
-        )
-        sides = shown[column].map(repr) + " (" + shown.place + shown.name + ")"
-        for name, places in sides.groupby(shown.link) if len(shown) else ():
+        leaks = (link != "") & (rows[column].groupby(link).transform("nunique") > 1)
+        shown = rows.assign(link=link)[leaks].drop_duplicates(["link", column])
+        sides: dict[str, list[str]] = {}
+        for name, side, place, item in zip(
+            shown.link, shown[column], shown.place, item_names(shown), strict=True
+        ):
+            sides.setdefault(name, []).append(f"{side!r} ({place}{item})")
+        for name, places in sides.items():
             who = kind if kind == "Identical audio" else f"{kind} {name!r}"
             findings.problem(
                 f"{kind} on both sides of a split",
