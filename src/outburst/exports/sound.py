@@ -3,6 +3,7 @@
 import base64
 import io
 from collections.abc import Iterable
+from typing import IO
 
 import av
 import numpy as np
@@ -10,30 +11,24 @@ import numpy as np
 from outburst.audio import RATE
 
 MEDIA_TYPE = "audio/mpeg"
-# A constant rate makes every frame the same size, so a player seeks exactly by arithmetic.
-_BITS_A_SECOND = 32_000
-_EFFORT = {"compression_level": "7"}  # LAME's quick setting
+# Below 32 kHz the encoder's delay spans two frames, and FFmpeg notes only the first one's share
+# in the header, so that everything plays 33 ms late. The size is the same at either rate.
+_MP3_RATE = 32_000
+# A constant bit rate makes every frame the same size, so a player seeks exactly by arithmetic.
+_OPTIONS = {"b": "32000", "cutoff": str(RATE // 2), "compression_level": "7"}
 
 
-def to_mp3(blocks: Iterable[np.ndarray]) -> memoryview:
-    """16 kHz `blocks` (samples,) as one MP3 file of 4 kB a second. One block is held at a time."""
-    content = io.BytesIO()
-    with av.open(content, "w", format="mp3") as media:
-        track = media.add_stream("libmp3lame", rate=RATE, layout="mono", options=_EFFORT)
+def write_mp3(blocks: Iterable[np.ndarray], file: IO[bytes]) -> None:
+    """Encode 16 kHz `blocks` (samples,), one at a time, into a seekable `file`: 4 kB a second."""
+    with av.open(file, "w", format="mp3") as media:
+        track = media.add_stream("libmp3lame", rate=_MP3_RATE, layout="mono", options=_OPTIONS)
         assert isinstance(track, av.AudioStream)
-        track.format = "fltp"
-        track.bit_rate = _BITS_A_SECOND
-        position = 0
         for block in filter(len, blocks):
             samples = np.clip(np.nan_to_num(block), -1, 1).astype(np.float32)
             frame = av.AudioFrame.from_ndarray(samples[None], format="fltp", layout="mono")
             frame.sample_rate = RATE
-            # From the first time stamp the file learns the encoder's delay, which players skip.
-            frame.pts = position
-            position += len(samples)
             media.mux(track.encode(frame))
         media.mux(track.encode(None))
-    return content.getbuffer()
 
 
 def data_uri(samples: np.ndarray) -> str:
@@ -42,6 +37,7 @@ def data_uri(samples: np.ndarray) -> str:
     >>> data_uri(np.zeros(RATE))[:23]
     'data:audio/mpeg;base64,'
     """
-    # Browsers refuse a file of only a frame or two.
-    padded = np.pad(samples, (0, max(0, RATE // 10 - len(samples))))
-    return f"data:{MEDIA_TYPE};base64,{base64.b64encode(to_mp3([padded])).decode()}"
+    content = io.BytesIO()
+    # Without a few frames there is no file to play.
+    write_mp3([np.pad(samples, (0, max(0, RATE // 10 - len(samples))))], content)
+    return f"data:{MEDIA_TYPE};base64,{base64.b64encode(content.getbuffer()).decode()}"

@@ -1,0 +1,88 @@
+"""ELAN's annotation files."""
+
+import os
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+from urllib.parse import unquote
+
+import pandas as pd
+from pympi import Elan
+
+from outburst.errors import OutburstError
+from outburst.exports.tiers import Segment, flat_tiers, printable
+
+_MEDIA_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4", ".mov": "video/quicktime"}
+
+
+def read_elan(path: Path, *, recording: str) -> list[Segment]:
+    """The annotations that have times of their own, with text or without."""
+    try:
+        document = Elan.Eaf(str(path), suppress_version_warning=True)
+        origin = _origin(document, recording)
+        return [
+            Segment(tier, (start + origin) / 1000, (end + origin) / 1000, text)
+            for tier, (aligned, *_) in document.tiers.items()
+            if aligned
+            for start, end, text in _timed(document.get_annotation_data_for_tier(tier))
+        ]
+    except OSError:
+        raise
+    except Exception:  # pympi raises the base class for faulty XML.
+        raise OutburstError(
+            f"{path} is not a whole ELAN file. Open it in ELAN and save it again."
+        ) from None
+
+
+def elan_text(table: pd.DataFrame, *, audio: Path, folder: Path) -> str:
+    """A timeline for a file in `folder`, linked to `audio`."""
+    document = Elan.Eaf(author="Outburst")
+    document.remove_tier("default")
+    # pympi's own date is invalid in time zones that are off the hour.
+    document.adocument["DATE"] = datetime.now(UTC).isoformat(timespec="seconds")
+    document.header.update(MEDIA_FILE="", TIME_UNITS="milliseconds")
+    audio = audio.parent.resolve() / audio.name
+    # ELAN takes what follows "file:" as the path itself, so %20 would not find a space.
+    document.add_linked_file(
+        printable(unquote(audio.as_uri())),
+        relpath=_relative_url(audio, folder.resolve()),
+        mimetype=_MEDIA_TYPES.get(audio.suffix.lower(), "audio/*"),
+    )
+    for tier in flat_tiers(table):
+        document.add_tier(tier.name, part=tier.voice)
+        for span in tier.spans:
+            document.add_annotation(tier.name, *span)
+    # ELAN numbers new annotations on from this.
+    document.properties = [("lastUsedAnnotationId", str(document.maxaid))]
+    return f'<?xml version="1.0" encoding="UTF-8"?>\n{Elan.to_string(document)}'
+
+
+def _relative_url(audio: Path, folder: Path) -> str | None:
+    if audio.drive != folder.drive:
+        return None
+    url = printable(Path(os.path.relpath(audio, folder)).as_posix())
+    return url if url.startswith("../") else f"./{url}"
+
+
+def _origin(document: Elan.Eaf, recording: str) -> int:
+    """The millisecond of the recording at which ELAN's clock starts, if it was synchronised."""
+    linked = document.media_descriptors
+    named = [m for m in linked if PurePosixPath(m.get("MEDIA_URL", "")).stem == recording]
+    return int((named or linked or [{}])[0].get("TIME_ORIGIN", 0))
+
+
+def _timed(annotations: list[tuple[int | None, int | None, str]]) -> Iterator[tuple[int, int, str]]:
+    """Annotations with both times. Those parted by a boundary without a time are joined.
+
+    >>> list(_timed([(0, None, "oh"), (None, 900, "no"), (900, 950, "")]))
+    [(0, 900, 'oh no'), (900, 950, '')]
+    """
+    first: int | None = None
+    texts: list[str] = []
+    for start, end, text in annotations:
+        if start is not None:
+            first, texts = start, []
+        texts.append(text)
+        if first is not None and end is not None:
+            yield first, end, " ".join(texts).strip()
+            first = None

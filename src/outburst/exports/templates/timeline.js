@@ -1,0 +1,343 @@
+const MOST_PIXELS_A_SECOND = 500;
+const WIDEST_SHEET = 8e6; // Browsers cannot lay out much more.
+const FIRST_VIEW_SECONDS = 120;
+const NARROWEST_LABEL = 24;
+const RULER_HEIGHT = 24;
+const TICKS = [0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
+const HUES = [40, 212, 150, 335, 268, 14, 185, 85, 300, 236];
+const GREY = "220 6%";
+const MOST_IN_LEGEND = 16;
+
+const $ = (id) => document.getElementById(id);
+const [audio, scroller, sheet] = ["audio", "scroller", "sheet"].map($);
+const timeline = JSON.parse($("timeline").textContent);
+const peaks = bytes(timeline.peaks);
+const tiers = timeline.tiers.map(readTier);
+const segments = tiers.flatMap((tier) => tier.segments);
+const seconds = segments.reduce((last, { end }) => Math.max(last, end), timeline.seconds || 0.001);
+
+let scale = 0; // pixels a second
+let chosen = null;
+let stopAt = null;
+let stopTimer = 0;
+let nextFrame = 0;
+
+function bytes(base64) {
+  const text = atob(base64);
+  const result = new Uint8Array(text.length);
+  for (let at = 0; at < text.length; at++) result[at] = text.charCodeAt(at);
+  return result;
+}
+
+function readTier({ name, levels }, tier) {
+  const read = ([start, end, label, facts], level) => {
+    // "Amusement 0.62" and "Amusement 0.48" share a colour.
+    const kind = label.replace(/\s[-+]?\d*\.\d+/g, "");
+    return { start: start / 1000, end: end / 1000, label, kind, facts, level, tier };
+  };
+  const all = levels.flatMap((spans, level) => spans.map((span) => read(span, level)));
+  return { name, levels: levels.length, segments: all.sort((a, b) => a.start - b.start) };
+}
+
+function add(parent, tag, properties = {}) {
+  return parent.appendChild(Object.assign(document.createElement(tag), properties));
+}
+
+const percent = (time) => `${(100 * time) / seconds}%`;
+const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+
+function clock(time, decimals) {
+  const [hours, minutes, rest] = new Date(Math.round(time * 1000)).toISOString().slice(11, 23).split(":");
+  const head = time >= 3600 ? `${Math.floor(time / 86400) * 24 + +hours}:${minutes}` : +minutes;
+  return `${head}:${rest.slice(0, decimals ? 3 + decimals : 2)}`;
+}
+
+// Building
+
+function buildLegend() {
+  const kinds = new Map();
+  for (const { kind } of segments) kinds.set(kind, (kinds.get(kind) ?? 0) + 1);
+  const tints = new Map();
+  let coloured = 0;
+  for (const [kind, count] of [...kinds].sort((a, b) => b[1] - a[1])) {
+    const hue = () => HUES[coloured++] ?? (coloured * 137.5) % 360;
+    tints.set(kind, kind === "unfamiliar" ? GREY : `${hue()} 68%`);
+    if (tints.size > MOST_IN_LEGEND) continue;
+    const item = add($("legend"), "li");
+    add(item, "i").style.setProperty("--tint", tints.get(kind));
+    item.append(`${kind} `);
+    add(item, "span", { className: "quiet", textContent: count });
+  }
+  const rest = kinds.size - MOST_IN_LEGEND;
+  if (rest > 0) add($("legend"), "li", { className: "quiet", textContent: `and ${rest} more` });
+  for (const segment of segments) segment.tint = tints.get(segment.kind);
+}
+
+function buildLane({ name, levels, segments }) {
+  const heading = add($("names"), "div", { className: "name", textContent: name, title: name });
+  const lane = add(sheet, "div", { className: "lane", role: "group", ariaLabel: name });
+  for (const element of [heading, lane]) element.style.setProperty("--levels", levels);
+  for (const segment of segments) {
+    const { start, end, label, level, tint } = segment;
+    const button = add(lane, "button", { className: "segment", textContent: label, title: label });
+    // One stop a lane, or Tab would take thousands of presses to get past.
+    button.tabIndex = segment === segments[0] ? 0 : -1;
+    button.style.cssText = `left:${percent(start)};width:${percent(end - start)};--at:${level};--tint:${tint}`;
+    button.onclick = () => playSegment(segment);
+    button.onfocus = () => choose(segment);
+    segment.button = button;
+  }
+}
+
+function loadSound() {
+  const pieces = [...document.querySelectorAll(".sound")].map((piece) => {
+    piece.remove();
+    return bytes(piece.textContent);
+  });
+  audio.src = URL.createObjectURL(new Blob(pieces, { type: timeline.mediaType }));
+}
+
+// Drawing
+
+function pen(canvas) {
+  const { clientWidth: width, clientHeight: height } = canvas;
+  canvas.width = width * devicePixelRatio;
+  canvas.height = height * devicePixelRatio;
+  const context = canvas.getContext("2d");
+  context.scale(devicePixelRatio, devicePixelRatio);
+  context.fillStyle = getComputedStyle(canvas).color;
+  return { context, width, height };
+}
+
+function drawPeaks({ context, width }, from, to, top, bottom) {
+  const step = ((to - from) * timeline.peaksASecond) / width;
+  for (let x = 0; x < width; x++) {
+    const first = Math.floor(from * timeline.peaksASecond + x * step);
+    let peak = 0;
+    for (let at = first; at < first + step && at < peaks.length; at++) peak = Math.max(peak, peaks[at]);
+    const size = Math.max(1, ((bottom - top) * peak) / 255);
+    context.fillRect(x, (top + bottom - size) / 2, 1, size);
+  }
+}
+
+function drawOverview() {
+  const drawing = pen($("whole"));
+  const { context, width, height } = drawing;
+  drawPeaks(drawing, 0, seconds, 4, height - 12);
+  for (const { start, end, tint } of segments) {
+    context.fillStyle = `hsl(${tint} 55%)`;
+    context.fillRect((start / seconds) * width, height - 9, ((end - start) / seconds) * width, 5);
+  }
+}
+
+function view() {
+  const from = scroller.scrollLeft / scale;
+  return [from, from + scroller.clientWidth / scale];
+}
+
+function drawView() {
+  const [from, to] = view();
+  const drawing = pen($("wave"));
+  const { context, height } = drawing;
+  drawPeaks(drawing, from, to, RULER_HEIGHT + 2, height - 6);
+  const tick = TICKS.find((step) => step * scale >= 84) ?? TICKS.at(-1);
+  context.font = "11px system-ui, sans-serif";
+  context.fillStyle = getComputedStyle($("summary")).color;
+  for (let count = Math.floor(from / tick); count * tick < to; count++) {
+    const x = Math.round((count * tick - from) * scale);
+    context.fillRect(x, 4, 1, 14);
+    context.fillText(clock(count * tick, tick < 1 ? 1 : 0), x + 5, 15);
+  }
+  Object.assign($("window").style, { left: percent(from), width: percent(to - from) });
+  // A label slides along a segment whose start has scrolled out of view.
+  for (const segment of segments) {
+    const indent = segment.start < from && from < segment.end ? `${(from - segment.start) * scale + 6}px` : "";
+    if (indent !== (segment.indent ?? "")) segment.button.style.textIndent = segment.indent = indent;
+  }
+}
+
+function drawCursor() {
+  const time = audio.currentTime;
+  $("cursor").style.transform = `translateX(${time * scale}px)`;
+  $("mark").style.transform = `translateX(${(time / seconds) * $("overview").clientWidth}px)`;
+  $("clock").textContent = `${clock(time, 1)} / ${clock(seconds, 1)}`;
+}
+
+// Moving about
+
+function zoom(wanted, x) {
+  const width = scroller.clientWidth;
+  // Unless told otherwise, the cursor stays where it is if it shows, and the middle if not.
+  const cursor = audio.currentTime * scale - scroller.scrollLeft;
+  x ??= cursor >= 0 && cursor <= width ? cursor : width / 2;
+  const anchor = scale ? (scroller.scrollLeft + x) / scale : 0;
+  scale = Math.max(width / seconds, Math.min(wanted, MOST_PIXELS_A_SECOND, WIDEST_SHEET / seconds));
+  sheet.style.width = `${seconds * scale}px`;
+  $("wave").style.width = `${width}px`;
+  for (const { start, end, button } of segments) {
+    button.classList.toggle("narrow", (end - start) * scale < NARROWEST_LABEL);
+  }
+  scroller.scrollLeft = anchor * scale - x;
+  drawView();
+  drawCursor();
+}
+
+function reveal(start, end = start) {
+  const [from, to] = view();
+  if (end < from || start > to) scroller.scrollLeft = start * scale - scroller.clientWidth / 10;
+}
+
+function choose(segment) {
+  if (segment === chosen) return;
+  chosen?.button.removeAttribute("aria-current");
+  chosen = segment;
+  const { start, end, label, facts, button } = segment;
+  button.setAttribute("aria-current", "true");
+  button.parentNode.querySelector('[tabindex="0"]').tabIndex = -1;
+  button.tabIndex = 0;
+  $("label").textContent = label;
+  const times = `${clock(start, 3)} to ${clock(end, 3)} (${(end - start).toFixed(2)} s)`;
+  $("place").textContent = `${tiers[segment.tier].name} · ${times}`;
+  $("facts").replaceChildren();
+  facts.forEach((fact, column) => {
+    if (!fact) return;
+    const pair = add($("facts"), "div");
+    add(pair, "dt", { textContent: timeline.columns[column] });
+    add(pair, "dd", { textContent: fact });
+  });
+}
+
+function step(along, across) {
+  const [from] = view();
+  let next = tiers[0]?.segments.find(({ end }) => end > from) ?? segments[0];
+  if (chosen) {
+    const lane = tiers[chosen.tier + across]?.segments ?? [chosen];
+    const distance = ({ start, end }) => Math.max(start - chosen.start, chosen.start - end, 0);
+    next = along
+      ? (lane[lane.indexOf(chosen) + along] ?? chosen)
+      : lane.reduce((best, other) => (distance(other) < distance(best) ? other : best));
+  }
+  if (!next) return;
+  reveal(next.start, next.end);
+  next.button.focus();
+}
+
+// Playing
+
+function play() {
+  audio.play().catch((error) => {
+    // A pause that overtakes the start is no trouble.
+    if (error.name !== "AbortError") $("trouble").textContent = "This browser cannot play the sound.";
+  });
+}
+
+function playSegment(segment) {
+  choose(segment);
+  stopAt = segment.end;
+  audio.currentTime = segment.start;
+  play();
+  watchForEnd();
+}
+
+// A timer, since "timeupdate" comes only four times a second and hidden tabs draw no frames.
+function watchForEnd() {
+  clearTimeout(stopTimer);
+  if (stopAt === null || audio.paused) return;
+  const left = stopAt - audio.currentTime;
+  if (left > 0.002) {
+    stopTimer = setTimeout(watchForEnd, Math.min(100, (1000 * left) / audio.playbackRate));
+  } else {
+    audio.pause();
+    stopAt = null;
+  }
+}
+
+function toggle() {
+  if (!audio.paused) return audio.pause();
+  if (audio.ended) stopAt = null;
+  reveal(audio.currentTime);
+  play();
+}
+
+function animate(before = audio.currentTime) {
+  cancelAnimationFrame(nextFrame);
+  const now = audio.currentTime;
+  const [, to] = view();
+  // The view turns the page only as the cursor leaves it, so people may look elsewhere.
+  if (before <= to && now > to) reveal(now);
+  drawCursor();
+  $("play").textContent = audio.paused ? "Play" : "Pause";
+  if (!audio.paused) nextFrame = requestAnimationFrame(() => animate(now));
+}
+
+// Wiring
+
+const KEYS = {
+  ArrowLeft: () => step(-1, 0),
+  ArrowRight: () => step(1, 0),
+  ArrowUp: () => step(0, -1),
+  ArrowDown: () => step(0, 1),
+  " ": toggle,
+  Enter: () => chosen && playSegment(chosen),
+  "+": () => zoom(scale * 2),
+  "=": () => zoom(scale * 2),
+  "-": () => zoom(scale / 2),
+};
+
+function isOurs({ key, target, ctrlKey, metaKey, altKey }) {
+  if (ctrlKey || metaKey || altKey || !(key in KEYS)) return false;
+  if (key === "ArrowUp" || key === "ArrowDown") return target.matches(".segment");
+  return !(target.matches(".controls button") && (key === " " || key === "Enter"));
+}
+
+document.onkeydown = (event) => {
+  if (!isOurs(event)) return;
+  event.preventDefault();
+  KEYS[event.key]();
+};
+// Firefox presses a button when Space is released, even if its descent was cancelled.
+document.onkeyup = (event) => {
+  if (isOurs(event)) event.preventDefault();
+};
+$("play").onclick = toggle;
+$("zoom-in").onclick = KEYS["+"];
+$("zoom-out").onclick = KEYS["-"];
+$("zoom-all").onclick = () => zoom(0);
+$("wave").onclick = ({ offsetX }) => {
+  stopAt = null;
+  audio.currentTime = (scroller.scrollLeft + offsetX) / scale;
+  drawCursor();
+};
+$("overview").onpointerdown = $("overview").onpointermove = (event) => {
+  if (event.buttons !== 1) return;
+  $("overview").setPointerCapture(event.pointerId);
+  const { left, width } = $("overview").getBoundingClientRect();
+  scroller.scrollLeft = ((event.clientX - left) / width) * seconds * scale - scroller.clientWidth / 2;
+};
+scroller.onscroll = drawView;
+scroller.onwheel = (event) => {
+  if (!event.ctrlKey && !event.metaKey) return;
+  event.preventDefault();
+  const turn = Math.max(-50, Math.min(50, event.deltaY));
+  zoom(scale * 2 ** (-turn / 100), event.clientX - scroller.getBoundingClientRect().left);
+};
+audio.onplay = audio.onpause = audio.onseeked = () => {
+  animate();
+  watchForEnd();
+};
+
+function redraw() {
+  drawOverview();
+  zoom(scale || scroller.clientWidth / FIRST_VIEW_SECONDS, 0);
+}
+
+$("summary").textContent = segments.length
+  ? `${clock(seconds, 0)} · ${counted(segments.length, "segment")} in ${counted(tiers.length, "tier")}`
+  : `${clock(seconds, 0)} · no segments`;
+$("details").hidden = !segments.length;
+buildLegend();
+tiers.forEach(buildLane);
+loadSound();
+redraw();
+new ResizeObserver(() => requestAnimationFrame(redraw)).observe($("overview"));
+matchMedia("(prefers-color-scheme: dark)").onchange = redraw;

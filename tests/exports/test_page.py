@@ -1,0 +1,124 @@
+"""The timeline's page in a real browser."""
+
+import numpy as np
+import pytest
+import soundfile
+from browser import open_page
+from playwright.sync_api import expect
+
+from outburst.audio import RATE
+from outburst.exports.sound import data_uri
+from outburst.exports.timeline import write_timeline
+
+# Keeps what the player sends to the loudspeaker.
+LISTEN = """() => {
+  const context = new AudioContext({sampleRate: 16000});
+  const tap = context.createScriptProcessor(2048, 1, 1);
+  window.heard = [];
+  tap.onaudioprocess = (event) => heard.push(...event.inputBuffer.getChannelData(0));
+  context.createMediaElementSource(document.querySelector("audio")).connect(tap);
+  tap.connect(context.destination);
+}"""
+STOPPED = "document.querySelector('audio').paused && document.querySelector('audio').played.length"
+
+
+def tone(hertz, seconds):
+    return 0.5 * np.sin(2 * np.pi * hertz * np.arange(round(seconds * RATE)) / RATE)
+
+
+def make_page(folder, table, samples, name="talk.wav"):
+    soundfile.write(folder / name, samples, RATE)
+    write_timeline(table, folder / "t.html", audio=folder / name, seconds=len(samples) / RATE)
+    return folder / "t.html"
+
+
+def pitches(heard):
+    """The pitch of each 10 ms that is not silent."""
+    frames = np.reshape(heard[: len(heard) // 160 * 160], (-1, 160))
+    return np.abs(np.fft.rfft(frames[frames.std(axis=1) > 0.2])).argmax(axis=1) * 100
+
+
+def test_a_click_plays_just_that_segment_late_in_a_recording(tmp_path, timeline):
+    parts = [np.zeros(299 * RATE), tone(500, 1), tone(1000, 0.2), tone(2000, 0.3), tone(3000, 2)]
+    table = timeline(("Ann", 1, 9, "early"), ("Ann", 300, 300.5, "late"))
+    with open_page(make_page(tmp_path, table, np.concatenate(parts))) as page:
+        page.evaluate(LISTEN)
+        page.get_by_role("button", name="late").click()
+        page.wait_for_function(STOPPED)
+        page.wait_for_function(f"heard.length > {page.evaluate('heard.length') + 4096}")
+        heard = pitches(page.evaluate("heard"))
+        stopped = page.evaluate("document.querySelector('audio').currentTime")
+    assert (heard == 500).sum() <= 1
+    assert (heard == 1000).sum() == pytest.approx(20, abs=2)
+    assert (heard == 2000).sum() == pytest.approx(30, abs=2)
+    # A busy machine may be late to stop.
+    assert 300.49 < stopped < 300.75
+
+
+def test_the_keyboard_chooses_and_plays_and_zoom_keeps_the_times(tmp_path, timeline):
+    table = timeline(
+        ("Ann", 1, 2, "one"),
+        ("Ann", 1.5, 3, "two"),
+        ("Bo", 0, 0.5, "three"),
+        ("Bo", 2, 2.3, "four"),
+        score=[None, 0.25, None, None],
+    )
+    with open_page(make_page(tmp_path, table, tone(500, 20))) as page:
+        page.keyboard.press("ArrowRight")
+        page.keyboard.press("ArrowRight")
+        expect(page.locator("#facts dt")).to_have_text(["voice", "score"])
+        expect(page.locator("#facts dd")).to_have_text(["Ann", "0.25"])
+        page.keyboard.press("ArrowDown")
+        expect(page.locator("#label")).to_have_text("four")
+        expect(page.locator("#facts dt")).to_have_text(["voice"])
+        page.keyboard.press("Enter")
+        page.wait_for_function(STOPPED)
+        assert page.evaluate("document.querySelector('audio').played.start(0)") == pytest.approx(2)
+
+        def box(label):
+            return page.get_by_role("button", name=label).bounding_box()
+
+        before = box("one")
+        assert box("two")["y"] >= before["y"] + before["height"]
+        page.get_by_label("Zoom in").click()
+        second = box("one")["width"]
+        assert second == pytest.approx(2 * before["width"], abs=1)
+        assert box("four")["x"] - box("one")["x"] == pytest.approx(second, abs=1)
+        assert (
+            0.28 < (page.locator("#cursor").bounding_box()["x"] - box("four")["x"]) / second < 0.6
+        )
+
+
+def test_odd_names_stay_text(tmp_path, timeline, odd_texts):
+    name = "=<img src=x onerror=alert(1)> \"$(x)\" 'a'.wav"
+    table = timeline(*((text, 0, 1, text) for text in odd_texts), **{odd_texts[3]: odd_texts})
+    with open_page(make_page(tmp_path, table, tone(500, 1), name)) as page:
+        assert page.locator("h1").text_content() == name
+        assert page.locator(".name").all_text_contents() == odd_texts
+        assert page.locator(".segment").all_text_contents() == odd_texts
+        page.locator(".segment").nth(4).click()
+        assert page.locator("#facts dt").last.text_content() == odd_texts[3]
+        assert page.locator("#facts dd").last.text_content() == odd_texts[4]
+        assert page.locator("img").count() == 0
+
+
+def test_a_page_without_segments_still_plays(tmp_path, timeline):
+    with open_page(make_page(tmp_path, timeline(), np.zeros(RATE // 4))) as page:
+        expect(page.locator("#summary")).to_contain_text("no segments")
+        page.get_by_role("button", name="Play").click()
+        page.wait_for_function("document.querySelector('audio').ended")
+
+
+def test_clips_play_from_their_data_uris(tmp_path):
+    clips = [tone(500, 1), tone(500, 0)]
+    (tmp_path / "t.html").write_text("".join(f'<audio src="{data_uri(c)}"></audio>' for c in clips))
+    play = "all => Promise.all(all.map(audio => audio.play().then(() => audio.duration)))"
+    with open_page(tmp_path / "t.html") as page:
+        assert page.locator("audio").evaluate_all(play) == pytest.approx([1, 0.1], abs=0.08)
+
+
+def test_the_browser_check_reports_a_faulty_page(tmp_path):
+    (tmp_path / "t.html").write_text("<script>console.error('a'); alert('b'); c()</script>")
+    complaints = r"(?s)console error: a.*dialog: b.*page error: c"
+    with pytest.raises(AssertionError, match=complaints), open_page(tmp_path / "t.html"):
+        pass
