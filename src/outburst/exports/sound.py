@@ -15,7 +15,8 @@ MEDIA_TYPE = "audio/mpeg"
 # in the header, so that everything plays 33 ms late. The size is the same at either rate.
 _MP3_RATE = 32_000
 # A constant bit rate makes every frame the same size, so a player seeks exactly by arithmetic.
-_OPTIONS = {"b": "32000", "cutoff": str(RATE // 2), "compression_level": "7"}
+# With a bit reservoir a frame needs earlier ones, and 0.2 s after each seek would be silent.
+_OPTIONS = {"b": "32000", "cutoff": str(RATE // 2), "compression_level": "7", "reservoir": "0"}
 
 
 def write_mp3(blocks: Iterable[np.ndarray], file: IO[bytes]) -> None:

@@ -1,6 +1,8 @@
 const MOST_PIXELS_A_SECOND = 500;
 const WIDEST_SHEET = 8e6; // Browsers cannot lay out much more.
-const FIRST_VIEW_SECONDS = 120;
+const FIRST_VIEW_SECONDS = 30;
+// After a seek, an MP3 decoder is silent for a frame or two.
+const LEAD_IN_SECONDS = 0.06;
 const NARROWEST_LABEL = 24;
 const RULER_HEIGHT = 24;
 const TICKS = [0.2, 0.5, 1, 2, 5, 10, 15, 30, 60, 120, 300, 600, 900, 1800, 3600, 7200, 21600];
@@ -47,9 +49,11 @@ const percent = (time) => `${(100 * time) / seconds}%`;
 const counted = (count, noun) => `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
 
 function clock(time, decimals) {
-  const [hours, minutes, rest] = new Date(Math.round(time * 1000)).toISOString().slice(11, 23).split(":");
-  const head = time >= 3600 ? `${Math.floor(time / 86400) * 24 + +hours}:${minutes}` : +minutes;
-  return `${head}:${rest.slice(0, decimals ? 3 + decimals : 2)}`;
+  const two = (number) => String(number % 60).padStart(2, "0");
+  const [whole, fraction] = time.toFixed(decimals).split(".");
+  const [hours, minutes] = [Math.floor(whole / 3600), Math.floor(whole / 60)];
+  const head = hours ? `${hours}:${two(minutes)}` : minutes;
+  return `${head}:${two(whole)}${fraction ? `.${fraction}` : ""}`;
 }
 
 // Building
@@ -82,9 +86,11 @@ function buildLane({ name, levels, segments }) {
     const button = add(lane, "button", { className: "segment", textContent: label, title: label });
     // One stop a lane, or Tab would take thousands of presses to get past.
     button.tabIndex = segment === segments[0] ? 0 : -1;
-    button.style.cssText = `left:${percent(start)};width:${percent(end - start)};--at:${level};--tint:${tint}`;
+    button.style.cssText = `--at: ${level}; --tint: ${tint}`;
+    Object.assign(button.style, { left: percent(start), width: percent(end - start) });
     button.onclick = () => playSegment(segment);
-    button.onfocus = () => choose(segment);
+    // Not for a mouse: the details could grow over the segment before the click is complete.
+    button.onfocus = () => button.matches(":focus-visible") && choose(segment);
     segment.button = button;
   }
 }
@@ -113,8 +119,7 @@ function drawPeaks({ context, width }, from, to, top, bottom) {
   const step = ((to - from) * timeline.peaksASecond) / width;
   for (let x = 0; x < width; x++) {
     const first = Math.floor(from * timeline.peaksASecond + x * step);
-    let peak = 0;
-    for (let at = first; at < first + step && at < peaks.length; at++) peak = Math.max(peak, peaks[at]);
+    const peak = peaks.subarray(first, first + Math.ceil(step)).reduce((a, b) => Math.max(a, b), 0);
     const size = Math.max(1, ((bottom - top) * peak) / 255);
     context.fillRect(x, (top + bottom - size) / 2, 1, size);
   }
@@ -151,7 +156,8 @@ function drawView() {
   Object.assign($("window").style, { left: percent(from), width: percent(to - from) });
   // A label slides along a segment whose start has scrolled out of view.
   for (const segment of segments) {
-    const indent = segment.start < from && from < segment.end ? `${(from - segment.start) * scale + 6}px` : "";
+    const cut = segment.start < from && from < segment.end;
+    const indent = cut ? `${(from - segment.start) * scale + 6}px` : "";
     if (indent !== (segment.indent ?? "")) segment.button.style.textIndent = segment.indent = indent;
   }
 }
@@ -219,6 +225,7 @@ function step(along, across) {
   }
   if (!next) return;
   reveal(next.start, next.end);
+  choose(next);
   next.button.focus();
 }
 
@@ -227,14 +234,14 @@ function step(along, across) {
 function play() {
   audio.play().catch((error) => {
     // A pause that overtakes the start is no trouble.
-    if (error.name !== "AbortError") $("trouble").textContent = "This browser cannot play the sound.";
+    if (error.name !== "AbortError") $("trouble").textContent = "The sound cannot be played here.";
   });
 }
 
 function playSegment(segment) {
   choose(segment);
   stopAt = segment.end;
-  audio.currentTime = segment.start;
+  audio.currentTime = Math.max(0, segment.start - LEAD_IN_SECONDS);
   play();
   watchForEnd();
 }
@@ -312,7 +319,8 @@ $("overview").onpointerdown = $("overview").onpointermove = (event) => {
   if (event.buttons !== 1) return;
   $("overview").setPointerCapture(event.pointerId);
   const { left, width } = $("overview").getBoundingClientRect();
-  scroller.scrollLeft = ((event.clientX - left) / width) * seconds * scale - scroller.clientWidth / 2;
+  const time = ((event.clientX - left) / width) * seconds;
+  scroller.scrollLeft = time * scale - scroller.clientWidth / 2;
 };
 scroller.onscroll = drawView;
 scroller.onwheel = (event) => {
@@ -331,13 +339,13 @@ function redraw() {
   zoom(scale || scroller.clientWidth / FIRST_VIEW_SECONDS, 0);
 }
 
-$("summary").textContent = segments.length
-  ? `${clock(seconds, 0)} · ${counted(segments.length, "segment")} in ${counted(tiers.length, "tier")}`
-  : `${clock(seconds, 0)} · no segments`;
+const found = `${counted(segments.length, "segment")} in ${counted(tiers.length, "tier")}`;
+$("summary").textContent = `${clock(seconds, 0)} · ${segments.length ? found : "no segments"}`;
 $("details").hidden = !segments.length;
 buildLegend();
 tiers.forEach(buildLane);
 loadSound();
 redraw();
+if (segments.length) reveal(Math.min(...tiers.map((tier) => tier.segments[0].start)));
 new ResizeObserver(() => requestAnimationFrame(redraw)).observe($("overview"));
 matchMedia("(prefers-color-scheme: dark)").onchange = redraw;
