@@ -46,8 +46,7 @@ def render_page(table: pd.DataFrame, *, audio: Path, seconds: float) -> memoryvi
 
 
 def _segments(table: pd.DataFrame) -> dict[str, object]:
-    # People count channels from 1.
-    details = table.drop(columns=_DRAWN).assign(channel=table["channel"] + 1)
+    details = table.drop(columns=_DRAWN)
     facts = [[_fact(value) for value in row] for row in details.itertuples(index=False, name=None)]
     tiers = [
         {
