@@ -5,13 +5,12 @@ import math
 import numpy as np
 import pandas as pd
 
-from outburst.corpora.draft import MAX_TARGETS
+from outburst.audio import FRAME_RATE
 from outburst.corpora.findings import Findings
-from outburst.corpora.table import fold
+from outburst.corpora.table import fold, refuse_many_targets
 from outburst.corpora.traces import Trace
-from outburst.errors import OutburstError, listing
+from outburst.errors import listing
 
-FRAME_RATE = 25
 COARSEST_STEP = 0.8
 _MISFIT = "Ratings that do not fit their recording"
 _TICK = 1e-6
@@ -42,10 +41,10 @@ def align(
     rows: pd.DataFrame, traces: dict[int, list[Trace]], targets: tuple[str, ...], findings: Findings
 ) -> tuple[list[str], pd.DataFrame | None]:
     """The attributes' names, and the ratings of `rows`, whose `seconds` are known, in long form."""
+    traces = {item: [t for t in group if t.times.size] for item, group in traces.items()}
     spellings = sorted({trace.attribute for group in traces.values() for trace in group})
     names = {fold(name): name for name in targets or spellings}
-    if len(names) > MAX_TARGETS:
-        raise OutburstError(f"The traces have over {MAX_TARGETS} attributes. Use --targets.")
+    refuse_many_targets(names, "The corpus")
     for key in sorted(set(names) - set(map(fold, spellings))):
         findings.problem(
             "Targets",
@@ -55,9 +54,7 @@ def align(
     for row in rows.itertuples():
         start = 0.0 if np.isnan(row.start) else row.start
         for key, name in names.items():
-            own = [
-                t for t in traces.get(row.Index, []) if fold(t.attribute) == key and t.times.size
-            ]
+            own = [trace for trace in traces.get(row.Index, []) if fold(trace.attribute) == key]
             if not own:
                 lacking += [f"{row.file} ({name})"] if traces.get(row.Index) else []
                 continue

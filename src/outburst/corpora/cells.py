@@ -1,6 +1,7 @@
 """From a table's text to numbers, times and names. Nothing ambiguous is guessed."""
 
 import unicodedata
+from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -76,11 +77,14 @@ def _ambiguous(table: Table, text: pd.Series) -> pd.Series:
     grouped = text.str.fullmatch(_GROUPED)
     if not grouped.any():
         return grouped
-    marks = _decimal_marks(text) or set().union(
-        *(_decimal_marks(table.cells[c]) for c in table.cells)
-    )
+    marks = _decimal_marks(text) or _marks_of_table(table)
     decimal = {".": "," not in marks, ",": marks == {","}}
     return grouped & text.str.contains(",").map({True: not decimal[","], False: not decimal["."]})
+
+
+@lru_cache(maxsize=1)  # each of hundreds of columns may ask
+def _marks_of_table(table: Table) -> set[str]:
+    return set().union(*(_decimal_marks(text) for _, text in table.cells.items()))
 
 
 def _decimal_marks(text: pd.Series) -> set[str]:

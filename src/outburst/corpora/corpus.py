@@ -82,5 +82,7 @@ class Corpus:
     @classmethod
     def read(cls, folder: Path) -> Self:
         tables = {name: pd.read_parquet(folder / f"{name}.parquet") for name in cls._TABLES}
+        # Parquet keeps no rows for a table with no columns.
+        tables["labels"] = tables["labels"].reindex(tables["items"].index)
         summary = Summary.model_validate_json((folder / "summary.json").read_bytes())
         return cls(**tables, summary=summary)

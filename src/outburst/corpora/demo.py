@@ -7,8 +7,7 @@ import numpy as np
 import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
-from outburst.audio import RATE
-from outburst.corpora.alignment import FRAME_RATE
+from outburst.audio import FRAME_RATE, RATE
 from outburst.corpora.corpus import Task
 from outburst.corpora.voice import Voice, write_wav
 
@@ -44,9 +43,8 @@ def write_clips(folder: Path, *, speakers: int = 10, clips_each: int = 20, seed:
         for clip in range(clips_each):
             kind, truth = KINDS[clip % len(KINDS)], random.uniform(-0.9, 0.9, 2)
             file = f"audio/s{speaker:02}_{clip + 1:02}.wav"
-            write_wav(
-                folder / file, vocalise(voice, kind, *truth, random.uniform(0.4, 1.5), random)
-            )
+            sound = vocalise(voice, kind, truth[0], truth[1], random.uniform(0.4, 1.5), random)
+            write_wav(folder / file, sound)
             heard = random.choice(KINDS) if random.random() < 0.05 else kind
             rated = (truth + random.normal(0, 0.1, 2)).clip(-1, 1).round(3)
             rows.append((file, f"s{speaker:02}", *rated, heard))
@@ -119,7 +117,7 @@ def rate(truth: pd.DataFrame, random: np.random.Generator) -> pd.DataFrame:
 
 
 def _contour(time: np.ndarray, random: np.random.Generator) -> np.ndarray:
-    """Holds, then moves fast: every 6.7 s on average, so 30% of the time is within 1 s of a move."""
+    """Holds, then moves fast about every 6.7 s, so 30% of the time is within 1 s of a move."""
     knots, levels = [0.0], [random.uniform(-0.8, 0.8)]
     while knots[-1] < time[-1]:
         hold = knots[-1] + random.uniform(3.5, 8.7)

@@ -11,16 +11,14 @@ _MOST_NAMES = 50
 def describe(corpus: Corpus) -> str:
     summary, items = corpus.summary, corpus.items
     clips = bool(len(corpus.labels.columns))
-    length = (
-        f"{summary.hours:.2f} hours" if summary.hours >= 1 else f"{summary.hours * 60:.1f} minutes"
-    )
+    unit = "clips" if clips else "recordings"
     speakers = f"{summary.speakers:,} speakers" if summary.speakers else "no named speakers"
     protocol = summary.protocol
     if corpus.scored_fits == [FINAL]:
         protocol += f" ({_counts(corpus.splits[FINAL])})"
     lines = [
         f"Layout: {summary.layout}{' (synthetic)' * summary.synthetic}",
-        f"{len(items):,} {'clips' if clips else 'recordings'}, {length}, {speakers}",
+        f"{len(items):,} {unit}, {_length(summary.hours)}, {speakers}",
         f"Length: {items.seconds.min():.2f} to {items.seconds.max():.2f} s, "
         f"median {items.seconds.median():.2f} s",
         f"Protocol: {protocol}",
@@ -45,6 +43,12 @@ def describe(corpus: Corpus) -> str:
     return "\n".join(lines)
 
 
+def _length(hours: float) -> str:
+    if hours >= 1:
+        return f"{hours:.2f} hours"
+    return f"{hours * 60:.1f} minutes" if hours * 60 >= 1 else f"{hours * 3600:.1f} seconds"
+
+
 def _label_spread(corpus: Corpus, target: Target) -> str:
     values = corpus.labels[target.name]
     spread = (
@@ -57,7 +61,8 @@ def _label_spread(corpus: Corpus, target: Target) -> str:
 def _trace_spread(corpus: Corpus, target: Target) -> str:
     ratings = corpus.ratings[corpus.ratings.target == target.name]
     raters = ratings.groupby("item").rater.nunique()
-    return f"{_range(ratings.value)}; {len(raters):,} recordings, up to {raters.max()} raters each"
+    each = "one trace" if raters.max() == 1 else f"up to {raters.max()} raters"
+    return f"{_range(ratings.value)}; {len(raters):,} recordings, {each} each"
 
 
 def _range(values: pd.Series) -> str:

@@ -11,7 +11,6 @@ from outburst.corpora.traces import Trace
 PART = ["path", "start", "end", "channel"]
 """The columns that tell one item from another."""
 LINKS = ["speaker", "session", "split", "fold"]
-MAX_TARGETS = 500
 
 
 def make_rows(file: Any, **columns: Any) -> pd.DataFrame:

@@ -53,7 +53,7 @@ def read_emogator(folder: Path, source: Source, findings: Findings) -> Draft:
 
 
 def get_emogator(folder: Path, *, url: str = URL, commit: str = COMMIT) -> None:
-    """Fetch the corpus into `folder`, which appears whole or not at all."""
+    """Fetch the corpus into `folder`, where nothing appears until all of it has arrived."""
     if audio_folder(folder) is not None:
         return
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
@@ -75,6 +75,7 @@ def get_emogator(folder: Path, *, url: str = URL, commit: str = COMMIT) -> None:
                 raise OutburstError(
                     f"git could not {step[0]} EmoGator from {url}. Check the network and the disk."
                 )
-        if folder.exists():
-            folder.rmdir()
-        checkout.rename(folder)
+        # An existing folder is filled, not replaced, as it may be the user's working directory.
+        folder.mkdir(exist_ok=True)
+        for entry in list(checkout.iterdir()):
+            entry.rename(folder / entry.name)

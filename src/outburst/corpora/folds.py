@@ -22,7 +22,7 @@ def set_aside(groups: pd.Series, share: float, seed: str) -> pd.Series:
     """Which rows to validate on: whole groups near `share` of all, at least one and never all."""
     sizes = _shuffled_sizes(groups, seed)
     wanted = share * sum(size for _, size in sizes)
-    chosen = []
+    chosen: list[str] = []
     for name, size in sizes:
         if size < 2 * wanted and len(chosen) < len(sizes) - 1:
             chosen.append(name)

@@ -31,7 +31,7 @@ class Finder:
         return self._respell(steps) or path
 
     def match(self, pattern: str) -> dict[str, str]:
-        """Each file that a path or pattern names, with the part of its name that `*` stands for."""
+        """Each file that a path or pattern names, with the parts that wildcards stand for."""
         path = self.find(pattern)
         if os.path.isfile(os.path.join(self.folder, path)):
             return {path: ""}
@@ -39,8 +39,10 @@ class Finder:
             path = unicodedata.normalize(form, path)
             found = sorted(Path(name).as_posix() for name in glob.glob(path, root_dir=self.folder))
             if found:
-                fixed = re.split(r"[*?]|\[.*?\]", path)
-                return {name: name[len(fixed[0]) : len(name) - len(fixed[-1])] for name in found}
+                fixed = re.split(r"(?:[*?]|\[.*?\])+", path)
+                shape = re.compile("([^/]*)".join(map(re.escape, fixed)), re.IGNORECASE)
+                fits = {name: shape.fullmatch(name) for name in found}
+                return {name: "/".join(fit.groups()) if fit else name for name, fit in fits.items()}
         return {}
 
     def _respell(self, steps: list[str]) -> str | None:

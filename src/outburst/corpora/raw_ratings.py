@@ -1,5 +1,6 @@
 """From a row for each clip and rater to a label for each clip."""
 
+import numpy as np
 import pandas as pd
 
 from outburst.corpora.findings import Findings
@@ -37,7 +38,9 @@ def _average(ratings: pd.Series, method: Combine) -> pd.Series:
         )
     wide = ratings.unstack()
     matrix = wide.to_numpy()
-    return pd.Series(weighted_mean(matrix, rater_weights(matrix, method)), wide.index)
+    # Sorted, so that not even the last bit of a weight follows the manifest's order.
+    weights = rater_weights(matrix[np.lexsort(matrix.T)], method)
+    return pd.Series(weighted_mean(matrix, weights), wide.index)
 
 
 def _vote(long: pd.DataFrame, target: str, findings: Findings) -> pd.Series:
@@ -46,7 +49,5 @@ def _vote(long: pd.DataFrame, target: str, findings: Findings) -> pd.Series:
     tied = top.duplicated("item", keep=False)
     if tied.any():
         count = top["item"][tied].nunique()
-        findings.note(
-            f"The raters' vote on {target} is tied for {count} clips, which stay unrated."
-        )
+        findings.note(f"The vote on {target} is tied for {count} of the clips. Ties stay unrated.")
     return top[~tied].set_index("item").value

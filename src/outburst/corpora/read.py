@@ -43,14 +43,16 @@ def read_corpus(
     labels = draft.labels.reindex(rows.index)
     if task == "bursts":
         rows = _leave_out(rows, ~rows.index.isin(draft.traces), "has no ratings", findings)
-    elif len(labels.columns):
+    elif not findings.problems:  # else a label that is faulty would pass for one that is absent
         to_predict = (rows.split == "test") & (given == "split")
         rows = _leave_out(rows, labels.isna().all(axis=1) & ~to_predict, "has no label", findings)
     _stop_if_empty(rows, findings)
 
     rows = check_sounds(rows, task, Survey(corpus_folder(source, task, root), memo), findings)
     rows = _leave_out(rows, rows.silent, "silent", findings)
-    rows = rows.sort_values(["path", "start", "end", "track", "file"], na_position="first")
+    rows = rows.sort_values(
+        ["path", "start", "end", "track", "file", "channel"], na_position="first"
+    )
     if task == "bursts":
         names, ratings = align(rows[rows.sound != ""], draft.traces, source.targets, findings)
         targets = [Target(name=name) for name in names]
@@ -132,7 +134,7 @@ def _note_unknown_speakers(rows: pd.DataFrame, findings: Findings) -> None:
         which = (
             "The corpus names no speakers"
             if unknown == len(rows)
-            else f"{unknown} rows name no speaker"
+            else f"No speaker is named for {unknown} of {len(rows)} rows"
         )
         findings.note(
             f"{which}, so nothing shows that a voice stays on one side of a split. "

@@ -2,10 +2,13 @@
 
 import csv
 import io
+import math
 import re
 import unicodedata
 import zipfile
+import zlib
 from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
@@ -20,8 +23,10 @@ SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MAX_MEGABYTES = 200
 MAX_CELLS = 20_000_000
 MAX_COLUMNS = 2000
+MAX_TARGETS = 500
 _HEADER_WITHIN = 50
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
+_INVISIBLE = re.compile("[\0\u200b\ufeff]")
 
 Rows = Iterator[tuple[int, list[str]]]
 
@@ -32,10 +37,10 @@ def fold(text: str) -> str:
     >>> fold(" Mean  Valence ")
     'mean valence'
     """
-    return " ".join(unicodedata.normalize("NFC", text.replace("\ufeff", "")).split()).casefold()
+    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).split()).casefold()
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Table:
     name: str
     cells: pd.DataFrame
@@ -75,13 +80,22 @@ def read_table(path: Path, name: str, keys: Collection[str], findings: Findings)
     return _tabulate(header, rows, name, findings)
 
 
+def refuse_many_targets(targets: Collection[str], name: str) -> None:
+    if len(targets) > MAX_TARGETS:
+        raise OutburstError(
+            f"{name} has over {MAX_TARGETS} targets, the limit. Choose with --targets."
+        )
+
+
 def _refuse_large(size: int, name: str) -> None:
     if size > MAX_MEGABYTES * 1e6:
         raise OutburstError(f"{name} holds over {MAX_MEGABYTES} MB, the limit. Split the table.")
 
 
 def _decode(content: bytes, name: str, findings: Findings) -> str:
-    match = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=1).best()
+    matches = charset_normalizer.from_bytes(content, cp_isolation=_ENCODINGS, threshold=math.inf)
+    # The library ranks by how much the text is like prose, which garbles UTF-8 with rare names.
+    match = min(matches, key=lambda match: _ENCODINGS.index(match.encoding), default=None)
     if match is None:
         raise OutburstError(f"{name} is not a table. Save it as CSV in UTF-8, or as xlsx.")
     if match.encoding != "utf_8" and not match.bom:
@@ -115,16 +129,23 @@ def _sheets(content: bytes, name: str) -> list[Rows]:
 
     def rows(sheet: openpyxl.worksheet.worksheet.Worksheet) -> Rows:
         sheet.reset_dimensions()  # some writers state a wrong size
-        for row, values in enumerate(sheet.iter_rows(values_only=True), 1):
-            yield row, ["" if value is None else str(value) for value in values]
+        with _as_xlsx(name):
+            for row, values in enumerate(sheet.iter_rows(values_only=True), 1):
+                yield row, ["" if value is None else str(value) for value in values]
 
-    try:
+    with _as_xlsx(name):
         with zipfile.ZipFile(io.BytesIO(content)) as archive:
             _refuse_large(sum(entry.file_size for entry in archive.infolist()), name)
         book = openpyxl.load_workbook(io.BytesIO(content), read_only=True, data_only=True)
-    except (zipfile.BadZipFile, KeyError, OSError, ValueError, SyntaxError):
-        raise OutburstError(f"{name} is not a readable xlsx file. Save it again.") from None
     return [rows(sheet) for sheet in book.worksheets]
+
+
+@contextmanager
+def _as_xlsx(name: str) -> Iterator[None]:
+    try:
+        yield
+    except (zipfile.BadZipFile, zlib.error, LookupError, OSError, ValueError, SyntaxError):
+        raise OutburstError(f"{name} is not a readable xlsx file. Save it again.") from None
 
 
 def _find_header(readings: list[Rows], keys: Collection[str], name: str) -> tuple[list[str], Rows]:

@@ -3,10 +3,9 @@
 import pandas as pd
 
 from outburst.corpora.cells import is_missing, looks_numeric, names, numbers
-from outburst.corpora.draft import MAX_TARGETS
 from outburst.corpora.findings import Findings
 from outburst.corpora.source import Source
-from outburst.corpora.table import Table, fold
+from outburst.corpora.table import Table, fold, refuse_many_targets
 from outburst.errors import OutburstError, listing
 
 MAX_CLASSES = 1000
@@ -34,8 +33,7 @@ def choose_targets(table: Table, free: list[str], source: Source, findings: Find
             f"Say with --targets which columns of {table.name} to predict. "
             f"The columns to choose from are: {columns}.",
         )
-    if len(targets) > MAX_TARGETS:
-        raise OutburstError(f"{table.name} has over {MAX_TARGETS} targets. Choose with --targets.")
+    refuse_many_targets(targets, table.name)
     return targets
 
 
@@ -51,6 +49,13 @@ def read_target(table: Table, target: str, source: Source, findings: Findings) -
         raise OutburstError(
             f"{target} in {table.name} has {classes.nunique():,} classes; the limit is "
             f"{MAX_CLASSES}. Check that it is the column to predict."
+        )
+    distinct = pd.Series(sorted(classes.dropna().unique()), dtype="str")
+    alike = distinct[distinct.map(fold).str.strip(".,;:!?'\" ").duplicated(keep=False)]
+    if len(alike):
+        findings.note(
+            f"Classes of {target} differ only in punctuation, and are kept apart: "
+            f"{listing(map(repr, alike))}. If they are one, spell them alike."
         )
     return classes
 

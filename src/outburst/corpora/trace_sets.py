@@ -23,6 +23,7 @@ def gather_traces(
     match = cache(Finder(folder).match)
     read = cache(lambda name: read_traces(folder, name, targets, findings))
     found: dict[int, dict[tuple[str, str, str], Trace]] = {}
+    claims: dict[str, tuple[str, str]] = {}
     for row in rows[rows.pattern != ""].itertuples():
         traces = found.setdefault(row.item, {})
         if not match(row.pattern):
@@ -33,6 +34,13 @@ def gather_traces(
             )
         for name, wildcard in match(row.pattern).items():
             for trace in _of_recording(read(name), row.path, row.place, findings):
+                pattern, path = claims.setdefault(name, (row.pattern, row.path))
+                if not trace.media and pattern != row.pattern and path != row.path:
+                    findings.problem(
+                        "Ratings of two recordings",
+                        f"{row.place}ratings is {row.pattern!r}, which matches {name}, as does "
+                        f"{pattern!r} for {path}. Narrow the patterns, as in `s1_*` for `s1*`.",
+                    )
                 rater = trace.rater or wildcard or row.rater
                 traces[name, trace.attribute, trace.rater] = replace(trace, rater=rater)
     unnamed = {key[0] for traces in found.values() for key in traces if not key[1]}

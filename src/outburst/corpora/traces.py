@@ -7,9 +7,9 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from outburst.corpora.cells import is_missing, names, numbers
+from outburst.corpora.cells import is_missing, looks_numeric, names, numbers
 from outburst.corpora.findings import Findings
-from outburst.corpora.table import Table, fold, read_table
+from outburst.corpora.table import Table, fold, read_table, refuse_many_targets
 from outburst.errors import OutburstError
 
 _TIMES = ("time", "second", "videotime", "frametime", "seconds", "time (s)", "time_s")
@@ -57,13 +57,20 @@ def read_traces(folder: Path, name: str, only: Iterable[str], findings: Findings
     attributes = {
         column: table.headers[column] for column in table.headers if column not in skipped
     }
+    wanted = set(map(fold, only))
     if binned and list(attributes) == ["rating"]:
         attributes = {"rating": ""}
-    elif wanted := set(map(fold, only)):
+    elif wanted:
         attributes = {column: title for column, title in attributes.items() if column in wanted}
+    refuse_many_targets(attributes, name)
+    for column in [] if wanted else list(attributes):
+        if not looks_numeric(table.cells[column]):
+            del attributes[column]
+            title = table.headers[column]
+            findings.note(f"The column {title!r} is skipped in traces where it holds no numbers.")
     raters = names(table.text("rater"))
     return [
-        Trace(name, title, str(rater), *_in_order(times[values.index], values))
+        Trace(name, title, str(rater), *_in_order(times, values))
         for column, title in attributes.items()
         for rater, values in numbers(table, column, findings).groupby(raters)
     ]
@@ -100,5 +107,7 @@ def _times(table: Table, column: str, findings: Findings, *, clock: bool) -> pd.
 
 
 def _in_order(times: pd.Series, values: pd.Series) -> tuple[np.ndarray, np.ndarray]:
-    means = values.groupby(times).mean()
+    # A blank cell counts as an absent row, so attributes in one table may differ in rate.
+    rated = values.dropna().sort_values()  # a float sum depends on its order
+    means = rated.groupby(times[rated.index]).mean()
     return means.index.to_numpy(float), means.to_numpy(float)
