@@ -4,7 +4,6 @@ import csv
 import io
 import unicodedata
 from itertools import product
-from pathlib import Path
 
 import av
 import numpy as np
