@@ -1,9 +1,14 @@
 """Users' own classes, named in the settings as `module:Class`."""
 
 import importlib
+import inspect
+import os
 import re
+import sys
+from pathlib import Path
 from typing import Any
 
+from outburst.digest import digest_file
 from outburst.errors import OutburstError
 
 
@@ -13,6 +18,8 @@ def is_plugin(name: object) -> bool:
 
 def load_plugin(name: str, base: type) -> Any:
     module, _, attribute = name.partition(":")
+    if os.getcwd() not in sys.path:
+        sys.path.append(os.getcwd())
     try:
         found = getattr(importlib.import_module(module), attribute)
     except (ImportError, AttributeError) as error:
@@ -22,3 +29,8 @@ def load_plugin(name: str, base: type) -> Any:
     if not (isinstance(found, type) and issubclass(found, base)):
         raise OutburstError(f"{name} must be a subclass of {base.__module__}.{base.__name__}.")
     return found
+
+
+def plugin_digest(name: str) -> str:
+    """A hash of the file that defines the class, so that an edit there is never missed."""
+    return digest_file(Path(inspect.getfile(load_plugin(name, object))))

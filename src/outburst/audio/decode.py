@@ -41,6 +41,14 @@ class Part:
     start: float = 0.0
     end: float | None = None
 
+    @property
+    def first_sample(self) -> int:
+        return round(self.start * RATE)
+
+    @property
+    def stop_sample(self) -> int:
+        return 2**62 if self.end is None else round(self.end * RATE)
+
 
 def stream(path: Path) -> Iterator[np.ndarray]:
     """The sound of `path` at 16 kHz, in blocks of (channels, samples)."""
@@ -50,7 +58,7 @@ def stream(path: Path) -> Iterator[np.ndarray]:
         raise AudioError(path, "is empty (0 bytes). Copy it again, or leave it out.")
     options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
     try:
-        with av.open(f"file:{path}", container_options=options, metadata_errors="ignore") as media:
+        with av.open(f"file:{path}", container_options=options) as media:
             if not media.streams.audio:
                 raise AudioError(path, "has no sound track. Leave it out.")
             track = media.streams.audio[0]
@@ -88,10 +96,10 @@ def cut_blocks(
     blocks: Iterable[np.ndarray], parts: Sequence[Part]
 ) -> Iterator[tuple[int, np.ndarray]]:
     """Pieces (channels, samples) of each part, with its index, from one pass over `blocks`."""
-    starts = np.array([round(part.start * RATE) for part in parts])
-    ends = np.array([2**62 if part.end is None else round(part.end * RATE) for part in parts])
+    starts = np.array([part.first_sample for part in parts])
+    ends = np.array([part.stop_sample for part in parts])
     position = 0
-    for block in blocks:
+    for block in blocks if parts else ():
         for index in np.flatnonzero((starts < position + block.shape[1]) & (ends > position)):
             yield int(index), block[:, max(0, starts[index] - position) : ends[index] - position]
         position += block.shape[1]
@@ -108,12 +116,16 @@ def stream_part(path: Path, part: Part) -> Iterator[np.ndarray]:
     return (to_mono(block, part.channel) for _, block in cut_blocks(stream(path), [part]))
 
 
-def read_parts(path: Path, parts: Sequence[Part]) -> list[np.ndarray]:
-    """The samples of each part. The file is decoded once, however many there are."""
-    pieces: list[list[np.ndarray]] = [[np.zeros(0, np.float32)] for _ in parts]
+def read_parts(path: Path, parts: Sequence[Part]) -> Iterator[tuple[int, np.ndarray]]:
+    """Each part's index and samples, as soon as it is whole. The file is decoded once."""
+    pieces = {index: [np.zeros(0, np.float32)] for index in range(len(parts))}
+    left = [part.stop_sample - part.first_sample for part in parts]
     for index, block in cut_blocks(stream(path), parts):
         pieces[index].append(to_mono(block, parts[index].channel))
-    return [np.concatenate(piece) for piece in pieces]
+        left[index] -= block.shape[1]
+        if not left[index]:
+            yield index, np.concatenate(pieces.pop(index))
+    yield from ((index, np.concatenate(piece)) for index, piece in pieces.items())
 
 
 def _join(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:

@@ -11,6 +11,7 @@ from outburst.corpora.survey import Survey
 from outburst.errors import OutburstError
 
 MIX = "mix"
+_LETTERS = 11  # the next is L, which means left
 _SIDES = {"left": 0, "l": 0, "right": 1, "r": 1}
 _VALID = "left, right, a letter (A is the first channel) or mix"
 
@@ -26,6 +27,15 @@ def parse_channel(text: str | None, channels: int) -> int | None:
     if channel is not None and channel >= channels:
         raise OutburstError(no_such_channel(text, channels))
     return channel
+
+
+def channel_name(channel: int) -> str:
+    """A name that leaves no doubt whether channels count from 0 or 1.
+
+    >>> channel_name(1)
+    'B'
+    """
+    return chr(ord("A") + int(channel)) if channel < _LETTERS else f"number {channel + 1}"
 
 
 def no_such_channel(text: str, channels: int) -> str:

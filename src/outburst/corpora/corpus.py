@@ -1,13 +1,13 @@
 """A checked corpus: what the index stage writes and every later stage reads."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, Self
+from typing import Self
 
+import numpy as np
 import pandas as pd
 from pydantic import BaseModel
-
-Task = Literal["clips", "bursts"]
 
 FINAL = "final"
 """The column of `Corpus.splits` whose model is kept."""
@@ -19,6 +19,16 @@ class Target(BaseModel, frozen=True):
     name: str
     classes: tuple[str, ...] = ()
     """Sorted class names; none for a numeric target."""
+
+    @property
+    def size(self) -> int:
+        """How many outputs a model has for it."""
+        return len(self.classes) or 1
+
+
+def split_outputs(outputs: np.ndarray, targets: Sequence[Target]) -> list[np.ndarray]:
+    """`outputs` (clips, outputs) by target: a rating (clips, 1) or each class's probability."""
+    return np.split(outputs, np.cumsum([target.size for target in targets])[:-1], axis=1)
 
 
 class Summary(BaseModel):
@@ -36,6 +46,8 @@ class Summary(BaseModel):
     notes: list[str] = []
     submissions: dict[str, list[str]] = {}
     """For Hume-VB, the targets of each A-VB task in use (High, Two, Culture, Type)."""
+    silent_test_files: list[str] = []
+    """Left out, yet a submission needs a row for each."""
 
 
 @dataclass(frozen=True)
@@ -72,6 +84,15 @@ class Corpus:
     @property
     def scored_fits(self) -> list[str]:
         return [name for name in self.splits if name != FINAL] or [FINAL]
+
+    def truth(self) -> np.ndarray:
+        """The clips' labels (items, targets): ratings and class numbers, NaN where unrated."""
+        columns = []
+        for target in self.summary.targets:
+            column = self.labels[target.name]
+            numbers = {name: number for number, name in enumerate(target.classes)}
+            columns.append((column.map(numbers) if numbers else column).to_numpy(float))
+        return np.stack(columns, axis=1)
 
     def write(self, folder: Path) -> None:
         folder.mkdir(parents=True, exist_ok=True)

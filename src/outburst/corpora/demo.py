@@ -8,8 +8,8 @@ import pandas as pd
 from scipy.ndimage import gaussian_filter1d
 
 from outburst.audio import FRAME_RATE, RATE
-from outburst.corpora.corpus import Task
 from outburst.corpora.voice import Voice, write_wav
+from outburst.project import Task
 
 TARGETS = {"clips": ("arousal", "valence", "kind"), "bursts": ("arousal", "valence")}
 KINDS = ("laugh", "sigh", "gasp", "groan")

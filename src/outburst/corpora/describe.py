@@ -49,6 +49,14 @@ def _length(hours: float) -> str:
     return f"{hours * 60:.1f} minutes" if hours * 60 >= 1 else f"{hours * 3600:.1f} seconds"
 
 
+def describe_briefly(corpus: Corpus) -> str:
+    summary = corpus.summary
+    left_out = [f"{name} ({reason})" for name, reason in summary.left_out.items()]
+    lines = [f"{len(corpus.items):,} {'synthetic ' * summary.synthetic}items, {summary.protocol}"]
+    lines += [f"Left out: {listing(left_out)}"] if left_out else []
+    return "\n  ".join(lines + summary.notes)
+
+
 def _label_spread(corpus: Corpus, target: Target) -> str:
     values = corpus.labels[target.name]
     spread = (

@@ -3,12 +3,12 @@
 from pathlib import Path
 
 from outburst.corpora import emogator, folders, hume, manifest, recola
-from outburst.corpora.corpus import Task
 from outburst.corpora.draft import Draft
 from outburst.corpora.findings import Findings
 from outburst.corpora.source import Source
 from outburst.corpora.table import SUFFIXES, read_table
 from outburst.errors import OutburstError
+from outburst.project import Task
 
 
 def guess_task(path: Path | str) -> Task:

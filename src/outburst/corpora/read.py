@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from outburst.corpora.alignment import align
-from outburst.corpora.corpus import COLUMN, Corpus, Summary, Target, Task
+from outburst.corpora.corpus import COLUMN, Corpus, Summary, Target
 from outburst.corpora.draft import item_names
 from outburst.corpora.findings import Findings
 from outburst.corpora.groups import check_leaks, find_duplicates, link_groups
@@ -17,6 +17,7 @@ from outburst.corpora.splits import make_splits, read_given
 from outburst.corpora.survey import Survey
 from outburst.corpora.table import fold
 from outburst.errors import listing
+from outburst.project import Task
 
 __all__ = ["guess_task", "read_corpus"]
 
@@ -49,6 +50,7 @@ def read_corpus(
     _stop_if_empty(rows, findings)
 
     rows = check_sounds(rows, task, Survey(corpus_folder(source, task, root), memo), findings)
+    silent_test_files = sorted(rows.file[rows.silent & (rows.split == "test")])
     rows = _leave_out(rows, rows.silent, "silent", findings)
     rows = rows.sort_values(
         ["path", "start", "end", "track", "file", "channel"], na_position="first"
@@ -83,6 +85,7 @@ def read_corpus(
         duplicates=find_duplicates(rows),
         notes=sorted(findings.notes),
         submissions=draft.submissions,
+        silent_test_files=silent_test_files,
     )
     further = [column for column in rows if column.startswith(COLUMN)]
     items = rows.assign(channel=rows.track)[_ITEMS + further]

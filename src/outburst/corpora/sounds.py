@@ -8,9 +8,9 @@ from outburst.audio.clips import MAX_CLIP_SECONDS
 from outburst.audio.decode import Part
 from outburst.audio.probe import Probe
 from outburst.corpora.channels import no_such_channel, resolve_channels
-from outburst.corpora.corpus import Task
 from outburst.corpora.findings import Findings
 from outburst.corpora.survey import Survey, recording_key
+from outburst.project import Task
 
 _END_SLACK_SECONDS = 0.25
 

@@ -4,12 +4,13 @@ import re
 
 import pandas as pd
 
-from outburst.corpora.corpus import FINAL, Task
+from outburst.corpora.corpus import FINAL
 from outburst.corpora.findings import Findings
 from outburst.corpora.folds import deal_folds, set_aside
 from outburst.corpora.groups import FEWEST_GROUPS
 from outburst.corpora.source import SplitRule
 from outburst.errors import OutburstError, listing
+from outburst.project import Task
 
 SPELLINGS = {
     **dict.fromkeys(["train", "training"], "train"),

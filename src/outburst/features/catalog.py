@@ -19,6 +19,6 @@ def make_extractor(settings: Mapping[str, Any]) -> Extractor:
         return KINDS[kind].model_validate(settings)
     if not is_plugin(kind):
         raise OutburstError(
-            f"there is no extractor {kind!r}; `kind` is one of {', '.join(KINDS)}, or module:Class"
+            f"there is no extractor {kind!r}; `kind` is one of {', '.join(KINDS)}, or module:Class."
         )
     return load_plugin(kind, Extractor).model_validate(settings)

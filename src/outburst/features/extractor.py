@@ -5,6 +5,7 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
+from outburst.plugins import is_plugin, plugin_digest
 from outburst.settings import Settings
 
 Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
@@ -28,7 +29,8 @@ class Extractor(Settings):
 
     def recipe(self) -> dict[str, Any]:
         """All that decides the features. Where and in what batches they are computed does not."""
-        return {**self.model_dump(mode="json"), "revision": self.revision}
+        own = {"code": plugin_digest(self.kind)} if is_plugin(self.kind) else {}
+        return {**self.model_dump(mode="json"), "revision": self.revision, **own}
 
     def load(self, device: str) -> Encode:
         """The encoder for clips."""
@@ -42,6 +44,10 @@ class FrameExtractor(Extractor):
     """A recording is encoded in pieces of this many frames."""
     margin_frames: ClassVar[int]
     """Each piece is heard with this many frames more on both sides, so that no seam shows."""
+
+    def for_frames(self) -> Self:
+        """These settings as they apply to long recordings."""
+        return self
 
     def load_frames(self, device: str) -> Encode:
         """The encoder for pieces of recordings: frame `n` is centred on sample `640 * n`."""

@@ -21,8 +21,8 @@ class Speech(Pretrained, FrameExtractor):
 
     kind: str = "speech"
     model: str = "openai/whisper-base"
-    layers: tuple[int, ...] = Field((2, 3, 4), min_length=1)
-    stride: int = Field(2, ge=1, le=50)
+    layers: tuple[int, ...] = Field((1, 2, 3, 4), min_length=1)
+    stride: int = Field(4, ge=1, le=50)
 
     def config(self) -> dict[str, Any]:
         return json.loads((self.folder() / "config.json").read_text())
@@ -46,6 +46,9 @@ class Speech(Pretrained, FrameExtractor):
         layers = sorted({layer % (depth + 1) for layer in self.layers})
         return pinned.model_copy(update={"layers": tuple(layers)})
 
+    def for_frames(self) -> Self:
+        return self.model_copy(update={"stride": 2})
+
     def load(self, device: str) -> Encode:
         from outburst.features.compute import BatchedEncoder
         from outburst.features.speech_network import SpeechNetwork
@@ -53,7 +56,7 @@ class Speech(Pretrained, FrameExtractor):
         return BatchedEncoder(SpeechNetwork(self.pinned()), device)
 
     def load_frames(self, device: str) -> Encode:
-        encode = self.model_copy(update={"stride": 2}).load(device)
+        encode = self.load(device)
         # Each frame is the mean of two 20 ms steps; a lead-in centres the pair on the frame's time.
         lead = RATE // 100 if self.config()["model_type"] == "whisper" else RATE * 9 // 400
         return lambda pieces: encode([np.pad(piece, (lead, 0)) for piece in pieces])
@@ -70,4 +73,4 @@ def tunable(extractors: Mapping[str, Extractor], count: int) -> str:
                     f"{speech.stride}) and that many layers above the cached ones ({left} are left)."
                 )
             return name
-    raise OutburstError("clips.head.fine_tune needs a speech extractor among the head's inputs.")
+    raise OutburstError("clips.head.fine_tune needs a speech extractor among clips.features.")

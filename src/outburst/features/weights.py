@@ -1,5 +1,6 @@
 """Finding a pretrained model, on the Hugging Face hub or in a folder, and naming its weights."""
 
+from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
@@ -33,14 +34,17 @@ class Pretrained(Extractor):
             return folder, folder.name
         folder = Path(self.model).resolve()
         if not _is_complete(folder):
-            raise OutburstError(f"{folder} needs a config.json and a model.safetensors.")
+            raise OutburstError(f"{folder} needs a config.json and a model.safetensors")
         files = _matching(folder, _CONFIGS + _WEIGHTS[0] + _WEIGHTS[1])
-        weights = digest_json([digest_file(file) for file in files])
+        weights = digest_json([_digest(file, file.stat().st_ctime_ns) for file in files])
         if self.weights not in (None, weights):
-            raise OutburstError(
-                f"{folder} no longer holds the weights {self.weights}. Put them back, or retrain."
-            )
+            raise OutburstError(f"{folder} no longer holds the weights {self.weights}")
         return folder, weights
+
+
+@cache
+def _digest(file: Path, changed: int) -> str:
+    return digest_file(file)
 
 
 def _matching(folder: Path, patterns: list[str]) -> list[Path]:

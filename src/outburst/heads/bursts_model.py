@@ -1,18 +1,21 @@
 """The bursts model: from features to each attribute's burst probability and contour."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 
 import numpy as np
+import pandas as pd
 import torch
 from scipy.ndimage import uniform_filter1d
 from torch import Tensor, nn
 
+from outburst.audio import FRAME_RATE
 from outburst.heads.kfdcnn import SHAPES, BurstNetwork
 from outburst.heads.scaling import Standardise
 from outburst.heads.settings import BurstsHead
 
 WIDE = 128  # anything wider than eGeMAPS is an encoder's frames
 LEVELS = 8
+STRETCH = 2500  # frames scored at once
 
 
 class _Taps(nn.Module):
@@ -75,12 +78,17 @@ class BurstsModel(nn.Module):
         logits = torch.stack([network(joined) for network in self.networks], dim=1)
         return torch.cat([logits, self.contour(levels)[:, :, None]], dim=2).permute(0, 3, 1, 2)
 
-    @torch.no_grad()
-    def every_frame(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
-        """Burst probability and contour (frames, attributes, 2), before smoothing.
+    def follow(self, features: Mapping[str, Iterable[np.ndarray]]) -> np.ndarray:
+        """Burst probability and contour (frames, attributes, 2) of a recording, before smoothing.
 
-        `features` are (context + frames + context, width).
+        Each input's frames come in stretches of any size, so memory stays bounded.
         """
+        streams = [_with_context(features[name], self.context) for name in self.names]
+        stretches = (dict(zip(self.names, s, strict=True)) for s in zip(*streams, strict=True))
+        return np.concatenate([self._every_frame(stretch) for stretch in stretches])
+
+    @torch.no_grad()
+    def _every_frame(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
         spacing = self.shape.spacing
         frames = len(features[self.names[0]]) - 2 * self.context
         tensors = {n: torch.from_numpy(f).to(self.threshold.device) for n, f in features.items()}
@@ -99,3 +107,34 @@ class BurstsModel(nn.Module):
         smooth = np.stack([uniform_filter1d(outputs[:, a], size, axis=0) for a, size in sizes], 1)
         probability = smooth[..., 0].clip(0, 1)
         return probability, probability >= self.threshold.cpu().numpy(), smooth[..., 1]
+
+
+def frame_table(
+    attributes: Sequence[str], probability: np.ndarray, burst: np.ndarray, contour: np.ndarray
+) -> pd.DataFrame:
+    """What `decide` gives, as a row for each attribute and frame."""
+    frames = len(burst)
+    return pd.DataFrame(
+        {
+            "attribute": np.repeat(attributes, frames),
+            "time": np.tile(np.arange(frames) / FRAME_RATE, len(attributes)),
+            "probability": probability.T.ravel(),
+            "burst_pred": burst.T.ravel().astype(np.int8),
+            "contour_pred": contour.T.ravel(),
+        }
+    )
+
+
+def _with_context(stretches: Iterable[np.ndarray], context: int) -> Iterator[np.ndarray]:
+    """Frames as (context + STRETCH + context, width). Past either end the nearest frame is held."""
+    waiting = None
+    for stretch in stretches:
+        flat = stretch.reshape(len(stretch), -1)
+        waiting = np.vstack([flat[:1].repeat(context, 0) if waiting is None else waiting, flat])
+        while len(waiting) > STRETCH + 2 * context:
+            yield waiting[: STRETCH + 2 * context]
+            waiting = waiting[STRETCH:]
+    assert waiting is not None
+    waiting = np.vstack([waiting, waiting[-1:].repeat(context, 0)])
+    for start in range(0, len(waiting) - 2 * context, STRETCH):
+        yield waiting[start : start + STRETCH + 2 * context]

@@ -87,7 +87,9 @@ class ClipsModel(nn.Module):
             return raw
         # The paper's sigmoid, stretched over the range of the ratings.
         mean, spread, least, most = self.units
-        return torch.where(self.numeric, (least + raw.sigmoid() * (most - least) - mean) / spread, raw)
+        return torch.where(
+            self.numeric, (least + raw.sigmoid() * (most - least) - mean) / spread, raw
+        )
 
     def by_linear(self, pooled: Tensor) -> Tensor:
         return self.linear(self.pooled_scale(pooled))

@@ -10,7 +10,6 @@ from outburst.settings import Settings
 
 class ClipsHead(Settings):
     network: str = "sra-ta"
-    inputs: tuple[str, ...] = ()
     attention: bool = True
     temporal: bool = True
     width: int = Field(128, ge=0, le=4096, multiple_of=2)
@@ -33,7 +32,6 @@ class ClipsHead(Settings):
 
 class BurstsHead(Settings):
     network: Literal["kfdcnn", "dcnn", "cnn", "ffn"] = "kfdcnn"
-    inputs: tuple[str, ...] = ()
     width: int = Field(32, ge=1, le=1024)
     channels: int = Field(32, ge=1, le=1024)
     dropout: float = Field(0.2, ge=0, lt=1)

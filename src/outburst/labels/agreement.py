@@ -22,7 +22,6 @@ def rater_agreement(ratings: np.ndarray) -> dict[str, float] | None:
     if not enough.any():  # a crowd in which nobody rated twice counts as one rater
         sums, enough = sums.sum(axis=0, keepdims=True), np.array([True])
     return {
-        "raters": int(rated.any(axis=0).sum()),
         "alpha": float(1 - within / np.nanvar(ratings, ddof=1)),
         "one_against_the_rest": float(np.average(ccc(sums[enough]), weights=sums[enough, 0])),
     }

@@ -98,3 +98,15 @@ class Trace:
     def bursts(self, threshold: float) -> np.ndarray:
         """1 in a burst, 0 when idle, NaN where unrated."""
         return np.where(np.isnan(self.steepness), np.nan, self.steepness >= threshold)
+
+
+def is_rising(contour: np.ndarray, spans: np.ndarray) -> np.ndarray:
+    """Whether `contour` is higher in the second half of each span (spans, 2) than in the first.
+
+    >>> is_rising(np.array([0.0, 1, 2, 1]), np.array([[0, 2], [2, 4]]))
+    array([ True, False])
+    """
+    sums = np.append(0, np.nan_to_num(contour).cumsum())
+    first, stop = spans.T
+    half = (stop - first + 1) // 2
+    return sums[stop] - sums[stop - half] > sums[first + half] - sums[first]

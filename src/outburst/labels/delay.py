@@ -12,10 +12,11 @@ LONGEST = 6 * FRAME_RATE
 MOST_COLUMNS = 128
 
 
-def thin(features: np.ndarray) -> np.ndarray:
-    """Few enough columns of `features` (frames, ...), smoothed over 1 s, for a quick linear fit."""
-    flat = features.reshape(len(features), -1)
-    columns = flat[:, :: -(-flat.shape[1] // MOST_COLUMNS)].astype(np.float32)
+def thin(features: Sequence[np.ndarray]) -> np.ndarray:
+    """Few enough columns of each input (frames, ...), smoothed over 1 s, for a quick linear fit."""
+    flats = [each.reshape(len(each), -1) for each in features]
+    few = [flat[:, :: -(-flat.shape[1] // MOST_COLUMNS)] for flat in flats]
+    columns = np.hstack(few, dtype=np.float32)
     return uniform_filter1d(columns, FRAME_RATE, axis=0)[::STEP]
 
 

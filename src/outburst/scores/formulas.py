@@ -21,6 +21,11 @@ def tallies(
     return np.stack([count.reshape(groups, classes) for count in counts], axis=1).astype(float)
 
 
+def hits_and_cases(hits: np.ndarray, group: np.ndarray, groups: int) -> np.ndarray:
+    """For each group, (groups, 2)."""
+    return np.stack([np.bincount(group, hits, groups), np.bincount(group, None, groups)], axis=1)
+
+
 def _spreads(sums: np.ndarray) -> tuple[np.ndarray, ...]:
     t, g, tt, gg, tg = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
     return (tt - t * t).clip(min=0), (gg - g * g).clip(min=0), tg - t * g, t - g
@@ -65,5 +70,5 @@ def uaf1(counts: np.ndarray) -> np.ndarray:
 
 
 def share(counts: np.ndarray) -> np.ndarray:
-    """From (..., 2): hits and cases."""
+    """From `hits_and_cases` (..., 2)."""
     return ratio(counts[..., 0], counts[..., 1])

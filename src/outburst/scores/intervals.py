@@ -2,11 +2,13 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cache
 
 import numpy as np
 from scipy import special
 
 RESAMPLES = 2000
+MOST_GROUPS = 500
 
 
 @dataclass(frozen=True)
@@ -50,18 +52,33 @@ def estimate(score: Score, *, minus: Score | None = None) -> Estimate:
     if groups < 2:
         return Estimate(value, None, None)
 
-    random = np.random.default_rng(0)
-    chunks = []
-    for size in map(len, np.array_split(range(RESAMPLES), 1 + groups // 2000)):
-        picks = random.integers(groups, size=(size, groups)) + groups * np.arange(size)[:, None]
-        weights = np.bincount(picks.ravel(), minlength=size * groups).reshape(size, groups) * 1.0
-        draws = np.zeros(size)
-        for sign, side in sides:
-            seeds = random.integers(len(side), size=(len(side), size))
-            draws += sign * np.take_along_axis(by_seed(side, weights), seeds, axis=0).mean(axis=0)
-        chunks.append(draws)
+    random = np.random.default_rng(1)
+    draws = np.zeros(RESAMPLES)
+    for sign, side in sides:
+        seeds = random.integers(len(side), size=(len(side), RESAMPLES))
+        resampled = by_seed(side, _resamples(groups))
+        draws += sign * np.take_along_axis(resampled, seeds, axis=0).mean(axis=0)
     # Plain percentiles are too narrow for a few speakers. These are widened as Student's t
     # widens a normal interval.
     tail = special.ndtr(np.sqrt(groups / (groups - 1)) * special.stdtrit(groups - 1, 0.025))
-    low, high = np.quantile(np.concatenate(chunks), [tail, 1 - tail])
+    low, high = np.quantile(draws, [tail, 1 - tail])
     return Estimate(value, float(low), float(high))
+
+
+def number_groups(names: np.ndarray) -> tuple[np.ndarray, int]:
+    """Each case's group as a number, and how many there are.
+
+    Thousands of groups are dealt into fewer, which are as independent and quicker to resample.
+
+    >>> number_groups(np.array(["b", "a", "b"]))
+    (array([1, 0, 1]), 2)
+    """
+    distinct, number = np.unique(names, return_inverse=True)
+    if len(distinct) <= MOST_GROUPS:
+        return number, len(distinct)
+    return np.random.default_rng(0).permutation(len(distinct))[number] % MOST_GROUPS, MOST_GROUPS
+
+
+@cache
+def _resamples(groups: int) -> np.ndarray:
+    return np.random.default_rng(0).multinomial(groups, np.ones(groups) / groups, RESAMPLES) * 1.0

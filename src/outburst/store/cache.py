@@ -77,12 +77,21 @@ class Store:
             if not (self.folder / path.name).exists() and is_intact(path):
                 _link(path, self.folder / path.name)
 
-    def spare_shards(self, outs: Path) -> list[Path]:
-        """Shards that are neither under `outs` nor part of an extraction still to finish."""
+    def size(self) -> int:
+        return sum(path.stat().st_size for path in self.folder.glob("*.h5"))
+
+    def free(self, outs: Path, *, dry: bool) -> int:
+        """Remove the shards that are neither under `outs` nor part of an extraction still to
+        finish, and return their bytes."""
         used = {path.name for path in outs.rglob("*.h5")}
-        unfinished = tuple(path.stem for path in self.folder.glob(f"*{UNFINISHED}"))
-        shards = self.folder.glob("*.h5")
-        return [p for p in shards if p.name not in used and not p.name.startswith(unfinished)]
+        freed = 0
+        for path in sorted(self.folder.glob("*.h5")):
+            unfinished = self.folder / f"{path.name.split('-')[0]}{UNFINISHED}"
+            if path.name not in used and not unfinished.exists():
+                freed += path.stat().st_size
+                if not dry:
+                    path.unlink()
+        return freed
 
     def _lock(self, name: str, label: str) -> FileLock:
         self.folder.mkdir(parents=True, exist_ok=True)

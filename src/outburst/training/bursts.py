@@ -9,15 +9,14 @@ from scipy.ndimage import uniform_filter1d
 from torch import Tensor
 
 from outburst.heads.bursts_model import BurstsModel
+from outburst.heads.settings import BurstsHead
 from outburst.scores.formulas import tallies, uaf1
 from outburst.store.reader import Arrays
 from outburst.training.fit import Epoch, fit
 from outburst.training.losses import ccc_loss, class_loss, inverse_frequencies
-from outburst.heads.settings import BurstsHead
 from outburst.training.settings import Train
 
 CROP = 500  # frames of a training sequence
-STRETCH = 7500  # frames scored at once
 SMOOTHINGS = (5, 15, 25, 45)
 
 
@@ -41,10 +40,7 @@ class Recording:
         return {name: values.reshape(len(values), -1) for name, values in found.items()}
 
     def outputs(self, model: BurstsModel) -> np.ndarray:
-        frames, context = len(self.burst), model.context
-        spans = [(start, min(start + STRETCH, frames)) for start in range(0, frames, STRETCH)]
-        stretches = (self.stretch(start - context, stop + context) for start, stop in spans)
-        return np.concatenate([model.every_frame(stretch) for stretch in stretches])
+        return model.follow({name: [f.read(self.key)] for name, f in self.features.items()})
 
 
 Crop = tuple[Recording, int]

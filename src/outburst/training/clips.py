@@ -39,7 +39,12 @@ class ClipsFit:
     """Fits a model to the items whose role is `train`, and validates it on `val` and `dev`."""
 
     def __init__(
-        self, data: ClipsData, roles: np.ndarray, head: ClipsHead, settings: Train, device: torch.device
+        self,
+        data: ClipsData,
+        roles: np.ndarray,
+        head: ClipsHead,
+        settings: Train,
+        device: torch.device,
     ) -> None:
         self.data, self.windows, self.head, self.device = data, data.windows, head, device
         self.training, self.validation = roles == "train", np.isin(roles, ["val", "dev"])
@@ -63,6 +68,16 @@ class ClipsFit:
             **({"network": network} if model.network and self.head.with_linear else {}),
         }
         return {name: model.in_units(outputs).numpy() for name, outputs in raw.items()}
+
+    @torch.no_grad()
+    def attention(self, item: int) -> list[float]:
+        """The network's weight on each frame of a clip's first window, if it has attention."""
+        if not self.model.network:
+            return []
+        first = np.searchsorted(self.windows.item, [item])
+        batch = self.model.prepare(self.windows.batch(first, torch.device("cpu")))
+        weights = self.model.network.attention(batch)
+        return [] if weights is None else weights[0].tolist()
 
     def _learn_units(self) -> Tensor:
         """Note each target's scale in the model, and return the truth in standard scores."""

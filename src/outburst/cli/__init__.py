@@ -1,0 +1,32 @@
+"""The `outburst` command. Each command imports what it needs, so that the others start at once."""
+
+import errno
+import os
+import sys
+
+import typer
+
+from outburst.cli import corpus, models, project
+from outburst.errors import OutburstError
+
+app = typer.Typer(
+    help="Emotion in the voice: what a sound expresses, and when the feeling changes fast.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+for commands in (models, project, corpus):
+    app.add_typer(commands.app)
+
+
+def main() -> None:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    try:
+        app()
+    except OutburstError as error:
+        sys.exit(f"Error: {error}")
+    except OSError as error:
+        full = error.errno in (errno.ENOSPC, errno.EDQUOT)
+        remedy = "Make room and run again: finished work is kept." if full else "Check the path."
+        sys.exit(f"Error: {error}. {remedy}")

@@ -1,0 +1,52 @@
+"""A board holds each figure of one model on one set of predictions, ready to be resampled."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+import numpy as np
+import pandas as pd
+
+from outburst.corpora.corpus import Corpus
+from outburst.scores.intervals import Tally, number_groups
+
+
+class Figure(NamedTuple):
+    target: str
+    """Empty for a mean over the targets."""
+    metric: str
+
+    def __str__(self) -> str:
+        return f"{self.target} {NAMES[self.metric]}".strip()
+
+
+NAMES = {
+    "mean_ccc": "mean CCC",
+    "mean_pearson": "mean Pearson r",
+    "ccc": "CCC",
+    "pearson": "Pearson r",
+    "accuracy": "accuracy",
+    "top3": "top-3 accuracy",
+    "uar": "UAR",
+    "uaf1": "UAF1",
+    "event_precision": "event precision",
+    "event_recall": "event recall",
+    "direction": "rising or falling, right",
+    "contour_ccc": "contour CCC",
+    "alpha": "Krippendorff's alpha",
+}
+HEADLINES = ("mean_ccc", "accuracy", "uaf1", "uar", "contour_ccc")
+
+Board = dict[Figure, list[list[Tally]]]
+Scorer = Callable[[Corpus, pd.DataFrame, np.ndarray, int], dict[Figure, list[Tally]]]
+"""From one seed's rows, each row's group and the number of groups, to each figure's tallies."""
+
+
+def make_board(corpus: Corpus, rows: pd.DataFrame, scorer: Scorer) -> Board:
+    items, item = np.unique(rows["item"], return_inverse=True)
+    group, groups = number_groups(corpus.items.group.to_numpy(str)[items])
+    board: Board = {}
+    for seed in np.unique(rows.seed):
+        own = (rows.seed == seed).to_numpy()
+        for figure, tallies in scorer(corpus, rows[own], group[item[own]], groups).items():
+            board.setdefault(figure, []).append(tallies)
+    return board

@@ -1,0 +1,80 @@
+"""Whether one experiment really beats another: paired differences on the same test set."""
+
+import io
+import json
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from outburst.errors import OutburstError
+from outburst.evaluation.board import HEADLINES, Board, Figure
+from outburst.evaluation.results import Results
+from outburst.scores import formulas
+from outburst.scores.intervals import Tally, by_seed, estimate
+
+FORMAT = 1
+TALLIES = "tallies.npz"
+
+
+@dataclass(frozen=True)
+class Scored:
+    identity: str
+    board: Board
+
+
+def save_tallies(results: Results, path: Path) -> None:
+    """Keep the headline figures by speaker, which is all that a comparison needs."""
+    arrays, splits = {}, {}
+    for split in results.splits:
+        figures = []
+        for figure, score in results.board(split).items():
+            if figure.metric in HEADLINES:
+                arrays[f"{split}{len(figures)}"] = [[t.sums for t in seed] for seed in score]
+                figures.append([*figure, score[0][0].formula.__name__])
+        splits[split] = {"identity": results.identity(split), "figures": figures}
+    index = json.dumps({"format": FORMAT, "splits": splits})
+    np.savez_compressed(path, allow_pickle=False, index=index, **arrays)
+
+
+def load_tallies(content: bytes, name: str) -> dict[str, Scored]:
+    """By split, the headline one first."""
+    arrays = np.load(io.BytesIO(content), allow_pickle=False)
+    index = json.loads(str(arrays["index"]))
+    if index["format"] > FORMAT:
+        raise OutburstError(
+            f"{name} has score format {index['format']}, and this Outburst reads up to {FORMAT}. "
+            "Upgrade Outburst."
+        )
+    found = {}
+    for split, stored in index["splits"].items():
+        board = {
+            Figure(target, metric): [
+                [Tally(sums, getattr(formulas, formula)) for sums in seed]
+                for seed in arrays[f"{split}{number}"]
+            ]
+            for number, (target, metric, formula) in enumerate(stored["figures"])
+        }
+        found[split] = Scored(stored["identity"], board)
+    return found
+
+
+def differences(first: Board, second: Board) -> pd.DataFrame:
+    """`second` minus `first` for each headline figure, with its interval and a verdict."""
+    rows = []
+    for figure in (figure for figure in first if figure.metric in HEADLINES):
+        gain = estimate(second[figure], minus=first[figure])
+        if gain.low is None or gain.high is None:
+            verdict = "too few speakers to tell"
+        else:
+            verdict = (
+                "B is better"
+                if gain.low > 0
+                else "A is better"
+                if gain.high < 0
+                else "no clear difference"
+            )
+        means = [float(by_seed(board[figure]).mean()) for board in (first, second)]
+        rows.append([str(figure), *means, gain.value, gain.low, gain.high, verdict])
+    return pd.DataFrame(rows, columns=["score", "A", "B", "difference", "low", "high", "verdict"])

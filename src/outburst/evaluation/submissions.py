@@ -1,0 +1,26 @@
+"""Submission files of the A-VB challenge."""
+
+from pathlib import PurePosixPath
+
+import numpy as np
+import pandas as pd
+
+from outburst.corpora.corpus import Corpus
+from outburst.evaluation.clips import best_guesses
+from outburst.progress import say
+
+
+def submissions(corpus: Corpus, test_rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
+    """A table for each A-VB task, by its name."""
+    summary = corpus.summary
+    if not summary.submissions or test_rows.empty:
+        return {}
+    files, outputs = corpus.items.file[test_rows["item"]].tolist(), np.stack(test_rows.outputs)
+    if silent := summary.silent_test_files:
+        # The challenge refuses a file that lacks an id.
+        say(f"{len(silent)} silent test clips get the mean prediction in the submissions.")
+        files, outputs = files + silent, np.vstack([outputs, [outputs.mean(axis=0)] * len(silent)])
+    ids = [f"[{PurePosixPath(file).stem.strip('[]')}]" for file in files]
+    table = pd.DataFrame({"File_ID": ids, **best_guesses(outputs, summary.targets)})
+    table = table.sort_values("File_ID")
+    return {task: table[["File_ID", *names]] for task, names in summary.submissions.items()}

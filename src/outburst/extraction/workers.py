@@ -1,0 +1,145 @@
+"""Where extraction runs: in this process, or on Dask workers. It is no part of any cache key."""
+
+import os
+import re
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import ExitStack
+from functools import cached_property
+from typing import Any, TypeVar
+
+from pydantic import Field, field_validator
+
+from outburst.errors import OutburstError
+from outburst.parallel import CORES
+from outburst.progress import say
+from outburst.settings import Settings
+
+Job = TypeVar("Job")
+Result = TypeVar("Result")
+
+LOOPBACK = "127.0.0.1"
+
+
+class Compute(Settings):
+    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    cluster: str = "none"
+    slurm: dict[str, Any] = Field(default_factory=dict)
+    """Arguments of `dask_jobqueue.SLURMCluster`."""
+
+    @field_validator("cluster")
+    @classmethod
+    def _is_known(cls, cluster: str) -> str:
+        if not re.fullmatch(r"none|gpus|slurm|[1-9]\d{0,2}|(tcp|tls)://.+", cluster):
+            raise ValueError(
+                "it must be none, gpus, slurm, a number of processes, or an address (tcp://...)"
+            )
+        return cluster
+
+
+class Workers(ExitStack):
+    """A cluster starts only once there is something to compute, and stops on exit."""
+
+    def __init__(self, settings: Compute) -> None:
+        super().__init__()
+        self.settings = settings
+
+    def map(self, work: Callable[[Job, str], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+        """`work(job, device)` for each job, in any order."""
+        if self.settings.cluster == "none":
+            yield from (work(job, self.settings.device) for job in jobs)
+            return
+        client = self._client
+        from distributed import as_completed
+
+        running = as_completed()
+        for job in jobs:
+            # Only this process writes shards, so a worker that dies costs just the job it had.
+            running.add(client.submit(_Errand(work, job, self.settings.device), pure=False))
+            while running.count() > 2 * max(1, len(client.nthreads())):
+                yield next(running).result()
+        yield from (future.result() for future in running)
+
+    @cached_property
+    def _client(self) -> Any:
+        try:
+            import dask
+            import dask_jobqueue
+            import distributed
+        except ImportError:
+            raise OutburstError("compute.cluster needs Dask. Install outburst[cluster].") from None
+        # A job is megabytes of audio by design.
+        self.enter_context(
+            dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
+        )
+        cluster: Any = self.settings.cluster
+        if cluster == "slurm":
+            cluster = self.enter_context(dask_jobqueue.SLURMCluster(**slurm_options(self.settings)))
+        elif "://" not in cluster:
+            cluster = self.enter_context(distributed.SpecCluster(**_local_spec(cluster)))
+        try:
+            client = self.enter_context(distributed.Client(cluster))
+        except OSError as error:
+            raise OutburstError(f"compute.cluster: {error}. Check the scheduler.") from None
+        say(f"Extracting through the scheduler at {client.scheduler.address}")
+        return client
+
+
+class _Errand:
+    # Dask searches plain arguments for the names of other tasks. Inside an object they are safe.
+    def __init__(self, work: Callable[..., Any], *arguments: object) -> None:
+        self.work, self.arguments = work, arguments
+
+    def __call__(self) -> Any:
+        return self.work(*self.arguments)
+
+
+def slurm_options(settings: Compute) -> dict[str, Any]:
+    """One encoder a job, throwaway TLS keys since the nodes must reach us, and no dashboard."""
+    given = settings.slurm
+    if missing := [name for name in ("n_workers", "cores", "memory") if name not in given]:
+        raise OutburstError(
+            f"compute.cluster is slurm, so compute.slurm needs {', '.join(missing)}."
+        )
+    threads = [f"export {name}={count}" for name, count in _threads(given["cores"]).items()]
+    return {
+        "security": True,
+        **given,
+        "cores": 1,
+        "job_cpu": given["cores"],
+        "job_script_prologue": [*threads, *given.get("job_script_prologue", [])],
+        "scheduler_options": _NO_DASHBOARD | given.get("scheduler_options", {}),
+    }
+
+
+_NO_DASHBOARD = {"dashboard": False, "dashboard_address": f"{LOOPBACK}:0"}
+
+
+def _threads(count: int) -> dict[str, str]:
+    return dict.fromkeys(["OMP_NUM_THREADS", "MKL_NUM_THREADS"], str(count))
+
+
+def _local_spec(cluster: str) -> dict[str, Any]:
+    from distributed import Nanny, Scheduler
+
+    places: list[dict[str, str]]
+    if cluster == "gpus":
+        import torch
+
+        count = torch.cuda.device_count()
+        if not count:
+            raise OutburstError(
+                "compute.cluster is gpus, but there is no GPU here. Set it to none."
+            )
+        names = os.environ.get("CUDA_VISIBLE_DEVICES", ",".join(map(str, range(count))))
+        places = [{"CUDA_VISIBLE_DEVICES": name} for name in names.split(",")[:count]]
+    else:
+        places = [{}] * int(cluster)
+    threads = _threads(max(1, CORES // len(places)))
+    worker = {"host": LOOPBACK, "nthreads": 1, "memory_limit": 0, **_NO_DASHBOARD}
+    return {
+        "scheduler": {"cls": Scheduler, "options": {"host": LOOPBACK, "port": 0, **_NO_DASHBOARD}},
+        "workers": {
+            number: {"cls": Nanny, "options": {**worker, "env": threads | place}}
+            for number, place in enumerate(places)
+        },
+    }

@@ -1,0 +1,73 @@
+"""Small tables of text, made from the table of all scores."""
+
+from collections.abc import Collection
+
+import pandas as pd
+
+from outburst.evaluation.board import HEADLINES, Figure
+
+_COLUMNS = {
+    "model": "Model [95% interval]",
+    "network": "Network alone",
+    "linear": "Linear baseline",
+    "raters": "One rater against the rest",
+    "chance": "Chance",
+}
+
+
+def with_interval(scores: pd.DataFrame) -> pd.Series:
+    """Each row's `value` with its `low` and `high`, where it has them."""
+    return pd.Series(
+        [
+            f"{value:.3f}" + ("" if pd.isna(low) else f" [{low:.3f}, {high:.3f}]")
+            for value, low, high in zip(scores.value, scores.low, scores.high, strict=True)
+        ],
+        scores.index,
+        "str",
+    )
+
+
+def spread_out(scores: pd.DataFrame, rows: pd.Series, columns: pd.Series) -> pd.DataFrame:
+    """The scores as text in a grid. Rows and columns keep the order in which they first come."""
+    cells = pd.DataFrame({"row": rows, "column": columns, "text": with_interval(scores)})
+    grid = cells.pivot(index="row", columns="column", values="text")
+    grid = grid.loc[cells.row.unique(), cells.column.unique()].fillna("")
+    return grid.rename_axis(index=rows.name, columns=None).reset_index()
+
+
+def figure_names(scores: pd.DataFrame) -> pd.Series:
+    names = [str(Figure(*figure)) for figure in zip(scores.target, scores.metric, strict=True)]
+    return pd.Series(names, scores.index, "str", name="Score")
+
+
+def headline_table(
+    scores: pd.DataFrame, metrics: Collection[str] | None = (*HEADLINES, "top3")
+) -> pd.DataFrame:
+    """The headline split's scores beside the baselines'. `metrics` of None gives them all."""
+    scores = scores[(scores.split == scores.split.iloc[0]) & (scores.subset == "")]
+    scores = scores if metrics is None else scores[scores.metric.isin(metrics)]
+    named = scores.set_index(["target", "metric"]).index
+    scores = scores[named.isin(named[scores.model.isin(["model", "raters"])])]
+    others = scores.model != "model"
+    scores = scores.assign(low=scores.low.mask(others))
+    table = spread_out(scores, figure_names(scores), scores.model.map(_COLUMNS))
+    return table[["Score", *(name for name in _COLUMNS.values() if name in table)]]
+
+
+def subset_table(scores: pd.DataFrame) -> pd.DataFrame:
+    scores = scores[scores.subset != ""]
+    return spread_out(scores, scores.subset.rename("Subset"), figure_names(scores))
+
+
+def plain_text(table: pd.DataFrame) -> str:
+    """For a terminal: aligned on the left, and with no character that could steer it."""
+
+    def cell(value: object) -> str:
+        text = "" if pd.isna(value) else f"{value:.3f}" if isinstance(value, float) else str(value)
+        return text if text.isprintable() else repr(text)
+
+    columns = [
+        [cell(value) for value in [name, *column.tolist()]] for name, column in table.items()
+    ]
+    padded = [[text.ljust(width) for text in c] for c in columns for width in [max(map(len, c))]]
+    return "\n".join("  ".join(row).rstrip() for row in zip(*padded, strict=True))

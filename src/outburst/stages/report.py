@@ -1,0 +1,2 @@
+def run(project):
+    project.reports("index.html").write_text("")

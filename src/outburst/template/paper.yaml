@@ -1,0 +1,21 @@
+# What `outburst init --recipe paper` changes in params.yaml.
+train: {lr: 0.0001, epochs: 100, weight_decay: 0.0, average_weights: false}
+clips:
+  audio: {pad: true}
+  augment: {copies: 2}
+  features:
+    speech: {model: facebook/hubert-large-ll60k, layers: [-1], stride: 1}
+    image: {use: true, hop: 512, log: false, by_band: false}
+  head:
+    width: 0
+    towers: [1024, 512, 256, 64]
+    dropout: 0.0
+    bounded: true
+    with_linear: false
+    batch: 16
+bursts:
+  labels: {threshold_on: corpus}
+  features:
+    speech: {use: false}
+    egemaps: {use: true}
+  head: {tune_decision: false}
