@@ -1,1 +1,29 @@
-"""Emotion in the voice."""
+"""Emotion in the voice: what a sound expresses, and when the feeling changes fast."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from outburst.dataset import ClipFeatures
+    from outburst.errors import OutburstError
+    from outburst.history import compare
+    from outburst.inference.evaluate import evaluate
+    from outburst.inference.loading import load
+    from outburst.inference.timeline import timeline
+
+# Loaded on first use, so that a command or stage pays only for what it needs.
+_HOMES = {
+    "ClipFeatures": "dataset",
+    "OutburstError": "errors",
+    "compare": "history",
+    "evaluate": "inference.evaluate",
+    "load": "inference.loading",
+    "timeline": "inference.timeline",
+}
+__all__ = ["ClipFeatures", "OutburstError", "compare", "evaluate", "load", "timeline"]
+
+
+def __getattr__(name: str) -> Any:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'outburst' has no attribute {name!r}")
+    return getattr(import_module(f"outburst.{_HOMES[name]}"), name)

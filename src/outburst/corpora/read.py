@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 
 from outburst.corpora.alignment import align
-from outburst.corpora.corpus import COLUMN, Corpus, Summary, Target
+from outburst.corpora.corpus import COLUMN, FINAL, Corpus, Summary, Target
 from outburst.corpora.draft import item_names
 from outburst.corpora.findings import Findings
 from outburst.corpora.groups import check_leaks, find_duplicates, link_groups
@@ -26,9 +26,12 @@ _RATINGS = {"item": "int64", "target": "str", "rater": "str", "frame": "int64", 
 
 
 def read_corpus(
-    task: Task, source: Source, rule: SplitRule, *, root: Path, memo: Path | None
+    task: Task, source: Source, rule: SplitRule | None, *, root: Path, memo: Path | None
 ) -> Corpus:
-    """Read, check and split a corpus. What is learnt of its audio is kept in the folder `memo`."""
+    """Read, check and split a corpus. What is learnt of its audio is kept in the folder `memo`.
+
+    With no `rule` the corpus is only to be scored: it keeps its own split, or else is all test.
+    """
     findings = Findings()
     path = corpus_path(source, task, root)
     if source.path == DEMO:
@@ -37,7 +40,7 @@ def read_corpus(
         demo.write_demo(task, path)
         source = source.model_copy(update={"targets": source.targets or demo.TARGETS[task]})
     draft = read_draft(task, path, source, findings)
-    rows, given = read_given(draft.rows, rule, findings)
+    rows, given = read_given(draft.rows, rule or SplitRule(), findings)
     channel = rows.channel.mask(rows.channel == "", source.channel or "")
     rows = rows.assign(channel=channel.str.strip().str.lower())
 
@@ -64,7 +67,7 @@ def read_corpus(
     else:
         ratings = draft.ratings
         targets = _clip_targets(labels.loc[rows.index], source, findings)
-    if given:
+    if given and rule:
         check_leaks(rows, given, findings)
     _stop_if_empty(rows, findings)
     findings.stop_at_problems()
@@ -72,7 +75,10 @@ def read_corpus(
     ratings = _renumber(ratings, rows.index)
     labels, rows = labels.loc[rows.index].reset_index(drop=True), rows.reset_index(drop=True)
     rows["group"] = link_groups(rows, findings)
-    splits, protocol = make_splits(rows, given, task, draft.folds, rule, findings)
+    if rule:
+        splits, protocol = make_splits(rows, given, task, draft.folds, rule, findings)
+    else:
+        splits, protocol = pd.DataFrame({FINAL: rows.split.replace("", "test")}), "none"
     _note_unknown_speakers(rows, findings)
     summary = Summary(
         layout=draft.layout,

@@ -70,7 +70,7 @@ def tunable(extractors: Mapping[str, Extractor], count: int) -> str:
             if speech.stride != 1 or count > left:
                 raise OutburstError(
                     f"Fine-tuning {count} layers needs clips.features.{name}.stride=1 (it is "
-                    f"{speech.stride}) and that many layers above the cached ones ({left} are left)."
+                    f"{speech.stride}) and as many above the cached ones ({left} are left)."
                 )
             return name
     raise OutburstError("clips.head.fine_tune needs a speech extractor among clips.features.")

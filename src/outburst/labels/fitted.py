@@ -1,6 +1,6 @@
 """A corpus's burst labels for every fit. Each fit has its own threshold and delay."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Self
@@ -99,15 +99,14 @@ def label_bursts(
     for fit, roles in corpus.splits.items():
         training = np.flatnonzero(roles.isin(["train", "dev"])).tolist()
         cuts[fit] = {
-            name: _cut(name, dict(enumerate(each)), training, rule, thinned)
-            for name, each in traces.items()
+            name: _cut(name, each, training, rule, thinned) for name, each in traces.items()
         }
     return BurstLabels(traces, cuts)
 
 
 def _cut(
     name: str,
-    traces: Mapping[int, Trace],
+    traces: Sequence[Trace],
     training: list[int],
     rule: BurstRule,
     thinned: Callable[[int], np.ndarray],
@@ -116,9 +115,13 @@ def _cut(
         delay = best_delay([thinned(i) for i in training], [traces[i].contour for i in training])
     else:
         delay = round(rule.delay * FRAME_RATE)
-    chosen = training if rule.threshold_on == "train" else list(traces)
-    steepness = np.hstack([traces[item].earlier(delay).steepness for item in chosen])
-    if np.isinf(threshold := threshold_for(steepness, rule.coverage)):
+    chosen = training if rule.threshold_on == "train" else range(len(traces))
+    return cut_at(name, [traces[item] for item in chosen], delay, rule.coverage)
+
+
+def cut_at(name: str, traces: Sequence[Trace], delay: int, coverage: float) -> Cut:
+    steepness = np.hstack([trace.earlier(delay).steepness for trace in traces])
+    if np.isinf(threshold := threshold_for(steepness, coverage)):
         raise OutburstError(
             f"{name} never changes in the training recordings, so it has no bursts to learn. "
             "Check its ratings, or leave it out of bursts.corpus.targets."

@@ -1,4 +1,4 @@
-"""A corpus's windows in the cache. Their features are read as they are needed, never all at once."""
+"""A corpus's windows in the cache. Their features are read as needed, never all at once."""
 
 from collections.abc import Iterator, Mapping
 from functools import cached_property

@@ -1,0 +1,1 @@
+"""Running a trained model on any audio, with the code that training used."""
