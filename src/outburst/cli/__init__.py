@@ -1,7 +1,9 @@
 """The `outburst` command. Each command imports what it needs, so that the others start at once."""
 
+import ctypes
 import errno
 import os
+import platform
 import sys
 
 import typer
@@ -22,6 +24,7 @@ for commands in (models, project, corpus):
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    _reuse_freed_memory()
     try:
         app()
     except OutburstError as error:
@@ -30,3 +33,12 @@ def main() -> None:
         full = error.errno in (errno.ENOSPC, errno.EDQUOT)
         remedy = "Make room and run again: finished work is kept." if full else "Check the path."
         sys.exit(f"Error: {error}. {remedy}")
+
+
+def _reuse_freed_memory() -> None:
+    # glibc hands each large tensor's pages back to the system, and the next batch faults them
+    # in again, which can take longer than the arithmetic.
+    if platform.libc_ver()[0] == "glibc":
+        trim_threshold, mmap_threshold = -1, -3
+        ctypes.CDLL(None).mallopt(trim_threshold, 256 << 20)
+        ctypes.CDLL(None).mallopt(mmap_threshold, 32 << 20)

@@ -6,6 +6,8 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from outburst.heads.gru import run_grus
+
 
 def masked_mean(frames: Tensor, weights: Tensor) -> Tensor:
     """The mean of `frames` (clips, frames, width) under `weights` (clips, frames)."""
@@ -41,8 +43,8 @@ class TemporalAwareness(nn.Module):
 
     def __init__(self, width: int, hidden: int) -> None:
         super().__init__()
-        self.onward = nn.GRU(width, hidden, batch_first=True)
-        self.backward = nn.GRU(width, hidden, batch_first=True)
+        self.onward = nn.GRU(width, hidden)
+        self.backward = nn.GRU(width, hidden)
 
     def forward(self, frames: Tensor, mask: Tensor) -> Tensor:
         # Each clip is turned round within its own length, so neither GRU meets padding before
@@ -50,8 +52,9 @@ class TemporalAwareness(nn.Module):
         steps = torch.arange(frames.shape[1], device=frames.device)
         turned = (mask.sum(dim=1, keepdim=True) - 1 - steps).clamp(min=0)
         reverse = frames.gather(1, turned[..., None].expand_as(frames))
-        states = torch.cat([self.onward(frames)[0], self.backward(reverse)[0]], dim=2)
-        return masked_mean(states, mask)
+        inputs = [frames.transpose(0, 1), reverse.transpose(0, 1)]
+        states = torch.cat(run_grus([self.onward, self.backward], inputs), dim=2)
+        return masked_mean(states.transpose(0, 1), mask)
 
 
 class Towers(nn.Module):

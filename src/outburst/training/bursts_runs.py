@@ -59,4 +59,4 @@ def run_bursts(
 
         return Fitted(model, history, outputs)
 
-    return run_fits(corpus, settings, fit_one, final=final)
+    return run_fits(corpus, settings, fit_one, final=final, light=device.type == "cpu")

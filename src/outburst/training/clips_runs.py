@@ -16,6 +16,8 @@ from outburst.training.runs import Fitted, Runs, run_fits
 from outburst.training.settings import Train
 from outburst.training.windows import Windows
 
+LIGHT_BYTES = 400e6
+
 
 def run_clips(
     corpus: Corpus,
@@ -49,7 +51,8 @@ def run_clips(
 
         return Fitted(fitted.model, fitted.history, outputs)
 
-    return run_fits(corpus, settings, fit_one, final=final)
+    light = device.type == "cpu" and not head.fine_tune and windows.pooled.nbytes < LIGHT_BYTES
+    return run_fits(corpus, settings, fit_one, final=final, light=light)
 
 
 def _check_targets_vary(corpus: Corpus) -> None:

@@ -2,7 +2,8 @@
 
 import copy
 import math
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
@@ -48,15 +49,16 @@ def fit(
     for epoch in range(1, settings.epochs + 1):
         network.train()
         seen = []
-        for loss in losses():
-            optimiser.zero_grad()
-            loss.backward()
-            optimiser.step()
-            seen.append(loss.detach())
-            steps += 1
-            if settings.average_weights:
-                # The average spans about the last fifth of training, however long that is.
-                torch._foreach_lerp_(average, live, 5 / (steps + 4))
+        with _coarse_products():
+            for loss in losses():
+                optimiser.zero_grad()
+                loss.backward()
+                optimiser.step()
+                seen.append(loss.detach())
+                steps += 1
+                if settings.average_weights:
+                    # The average spans about the last fifth of training, however long that is.
+                    torch._foreach_lerp_(average, live, 5 / (steps + 4))
 
         network.eval()
         trained = copy.deepcopy(network.state_dict())
@@ -84,3 +86,14 @@ def fit(
         network.load_state_dict(trained)
     network.load_state_dict(best)
     return history
+
+
+@contextmanager
+def _coarse_products() -> Iterator[None]:
+    """Gradients need few digits, so products may use bfloat16 or TF32 where the hardware can."""
+    before = torch.get_float32_matmul_precision()
+    torch.set_float32_matmul_precision("medium")
+    try:
+        yield
+    finally:
+        torch.set_float32_matmul_precision(before)

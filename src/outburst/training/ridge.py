@@ -11,6 +11,8 @@ CHUNK = 4096
 
 Rows = Callable[[Tensor], Tensor]
 """From row numbers to their standardised features. The whole matrix is never copied."""
+Predict = Callable[[float], Tensor]
+"""From a penalty to the predictions for the rows that were left out."""
 
 
 @dataclass(frozen=True)
@@ -25,16 +27,25 @@ def fit_ridge(read: Rows, rows: Tensor, truth: Tensor, fold: Tensor, sizes: list
     """Fit centred `truth` (rows, outputs). Each target, of `sizes` outputs, has its own penalty."""
     columns = read(rows[:1]).shape[1]
     solver = (_Dual if len(rows) < columns else _Primal)(read, rows, truth)
-    held_out = torch.zeros(len(PENALTIES), *truth.shape)
-    for number in fold.unique():
-        held_out[:, fold == number] = solver.predict(fold == number)
-    errors = (held_out - truth).square().sum(dim=1).split(sizes, dim=1)
-    best = torch.stack([error.sum(dim=1).argmin() for error in errors])
-    best = best.repeat_interleave(torch.tensor(sizes))
-    weights = torch.zeros(columns, truth.shape[1])
-    for index in best.unique():
+    folds = [solver.leaving_out(fold == number) for number in fold.unique()]
+    place = torch.argsort(torch.argsort(fold, stable=True))
+    held_out: dict[int, Tensor] = {}
+    waiting = {len(PENALTIES) // 2}
+    # The error has one dip, so the search ends once each target's best has both neighbours tried.
+    while waiting:
+        for index in waiting:
+            held_out[index] = torch.cat([predict(PENALTIES[index]) for predict in folds])[place]
+        tried = sorted(held_out)
+        errors = torch.stack([(held_out[index] - truth).square().sum(dim=0) for index in tried])
+        bests = [tried[int(own.sum(dim=1).argmin())] for own in errors.split(sizes, dim=1)]
+        beside = {best + step for best in bests for step in (-1, 1)}
+        waiting = beside.intersection(range(len(PENALTIES))) - set(tried)
+    best = torch.tensor(bests).repeat_interleave(torch.tensor(sizes))
+    weights, chosen = torch.zeros(columns, truth.shape[1]), torch.zeros_like(truth)
+    for index in set(bests):
         weights[:, best == index] = solver.weights(PENALTIES[index])[:, best == index]
-    return Ridge(weights, held_out[best, :, torch.arange(len(best))].T)
+        chosen[:, best == index] = held_out[index][:, best == index]
+    return Ridge(weights, chosen)
 
 
 def _solve(gram: Tensor, right: Tensor, penalty: float) -> Tensor:
@@ -50,9 +61,9 @@ class _Dual:
         self.features, self.truth = read(rows), truth
         self.gram = self.features @ self.features.T / self.features.shape[1]
 
-    def predict(self, out: Tensor) -> Tensor:
+    def leaving_out(self, out: Tensor) -> Predict:
         inner, across = self.gram[~out][:, ~out], self.gram[out][:, ~out]
-        return torch.stack([across @ _solve(inner, self.truth[~out], p) for p in PENALTIES])
+        return lambda penalty: across @ _solve(inner, self.truth[~out], penalty)
 
     def weights(self, penalty: float) -> Tensor:
         return self.features.T @ _solve(self.gram, self.truth, penalty) / self.features.shape[1]
@@ -73,11 +84,15 @@ class _Primal:
             gram, right = gram + scaled @ features, right + scaled @ self.truth[chunk]
         return gram, right
 
-    def predict(self, out: Tensor) -> Tensor:
+    def leaving_out(self, out: Tensor) -> Predict:
         gram, right = self._sums(out)
         gram, right = self.gram - gram, self.right - right
-        weights = torch.stack([_solve(gram, right, penalty) for penalty in PENALTIES])
-        return torch.cat([self.read(c) @ weights for c in self.rows[out].split(CHUNK)], dim=1)
+
+        def predict(penalty: float) -> Tensor:
+            weights = _solve(gram, right, penalty)
+            return torch.cat([self.read(rows) @ weights for rows in self.rows[out].split(CHUNK)])
+
+        return predict
 
     def weights(self, penalty: float) -> Tensor:
         return _solve(self.gram, self.right, penalty)

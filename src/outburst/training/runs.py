@@ -10,6 +10,7 @@ from torch import nn
 from outburst.corpora.corpus import FINAL, Corpus
 from outburst.progress import progress
 from outburst.training.fit import Epoch
+from outburst.training.side_by_side import side_by_side
 from outburst.training.settings import Train
 
 
@@ -31,24 +32,35 @@ class Runs:
 
 
 def run_fits(
-    corpus: Corpus, settings: Train, fit_one: Callable[[str, Train], Fitted], *, final: bool = True
+    corpus: Corpus, settings: Train, fit_one: Callable[[str, Train], Fitted], *, final: bool, light: bool
 ) -> Runs:
-    """With `final`, a cross-validated corpus gets one more fit, on all its data."""
+    """With `final`, a cross-validated corpus gets one more fit, on all its data.
+
+    `light` fits run on the CPU in little memory, so several may run at once.
+    """
     seeds = range(settings.seed, settings.seed + settings.repeats)
     jobs = [(seed, fit) for seed in seeds for fit in corpus.scored_fits]
     if final and FINAL not in corpus.scored_fits:
         jobs.append((settings.seed, FINAL))
+
+    def work(job: tuple[int, str]) -> tuple[list[pd.DataFrame], list[Epoch], nn.Module | None]:
+        seed, fit = job
+        fitted = fit_one(fit, settings.model_copy(update={"seed": seed}))
+        roles = corpus.splits[fit].replace("dev", "val")
+        outputs = [
+            fitted.outputs((roles == split).to_numpy()).assign(seed=seed, fit=fit, split=split)
+            for split in ("val", "test")
+            if fit in corpus.scored_fits and split in set(roles)
+        ]
+        return outputs, fitted.history, fitted.model if job == (settings.seed, FINAL) else None
+
     outputs, curves, model = [], [], None
+    results = side_by_side(work, jobs) if light else map(work, jobs)
     with progress("Training", len(jobs), "fit") as bar:
-        for seed, fit in jobs:
-            fitted = fit_one(fit, settings.model_copy(update={"seed": seed}))
-            roles = corpus.splits[fit].replace("dev", "val")
-            for split in ("val", "test") if fit in corpus.scored_fits else ():
-                if (chosen := (roles == split).to_numpy()).any():
-                    outputs.append(fitted.outputs(chosen).assign(seed=seed, fit=fit, split=split))
-            if seed == settings.seed:
-                curves += [{"fit": fit, **asdict(epoch)} for epoch in fitted.history]
-                model = fitted.model if fit == FINAL else model
+        for (seed, fit), (tables, history, kept) in zip(jobs, results, strict=True):
+            outputs += tables
+            curves += [{"fit": fit, **asdict(epoch)} for epoch in history if seed == settings.seed]
+            model = kept or model
             bar.update()
     columns = ["fit", *Epoch.__annotations__]
     return Runs(pd.concat(outputs, ignore_index=True), pd.DataFrame(curves, columns=columns), model)

@@ -6,8 +6,8 @@ from outburst.settings import Settings
 
 
 class Train(Settings):
-    lr: float = Field(1e-3, gt=0, le=1)
-    epochs: int = Field(40, ge=1)
+    lr: float = Field(2e-3, gt=0, le=1)
+    epochs: int = Field(30, ge=1)
     seed: int = Field(0, ge=0, lt=2**31)
     repeats: int = Field(1, ge=1, le=100)
     patience: int = Field(6, ge=1)
