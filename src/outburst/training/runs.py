@@ -10,8 +10,8 @@ from torch import nn
 from outburst.corpora.corpus import FINAL, Corpus
 from outburst.progress import progress
 from outburst.training.fit import Epoch
-from outburst.training.side_by_side import side_by_side
 from outburst.training.settings import Train
+from outburst.training.side_by_side import side_by_side
 
 
 @dataclass(frozen=True)
@@ -32,7 +32,12 @@ class Runs:
 
 
 def run_fits(
-    corpus: Corpus, settings: Train, fit_one: Callable[[str, Train], Fitted], *, final: bool, light: bool
+    corpus: Corpus,
+    settings: Train,
+    fit_one: Callable[[str, Train], Fitted],
+    *,
+    final: bool,
+    light: bool,
 ) -> Runs:
     """With `final`, a cross-validated corpus gets one more fit, on all its data.
 

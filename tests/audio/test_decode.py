@@ -1,0 +1,101 @@
+import http.server
+import threading
+
+import av
+import numpy as np
+import pytest
+import soundfile
+from layouts import write_audio
+
+from outburst.audio import RATE, decode
+from outburst.audio.decode import AudioError, Part, read_parts
+
+
+def tone(seconds=1.0, rate=RATE):
+    return 0.5 * np.sin(2 * np.pi * 440 * np.arange(round(seconds * rate)) / rate)
+
+
+def read(path, **part):
+    return dict(read_parts(path, [Part(**part)]))[0]
+
+
+@pytest.mark.parametrize("suffix", [".wav", ".flac", ".mp3", ".ogg", ".webm", ".m4a", ".mp4"])
+def test_every_usual_format_keeps_its_pitch_and_length(tmp_path, suffix):
+    samples = read(write_audio(tmp_path / f"a{suffix}", tone(rate=44_100), 44_100))
+    assert len(samples) == pytest.approx(RATE, abs=800)
+    assert np.abs(np.fft.rfft(samples, RATE)).argmax() == 440
+
+
+def test_a_browsers_webm_with_no_duration_decodes_under_the_name_wav(tmp_path):
+    frame = av.AudioFrame.from_ndarray(tone()[None].astype("f"), "flt", "mono")
+    frame.sample_rate = RATE
+    with av.open(str(tmp_path / "a.wav"), "w", format="webm", options={"live": "1"}) as media:
+        track = media.add_stream("libopus", rate=48_000, layout="mono")
+        media.mux(track.encode(frame) + track.encode(None))
+    assert len(read(tmp_path / "a.wav")) == pytest.approx(RATE, abs=400)
+
+
+def test_a_title_that_is_not_utf_8_does_no_harm(tmp_path):
+    with soundfile.SoundFile(tmp_path / "a.wav", "w", RATE, 1) as file:
+        file.title = "cafX"
+        file.write(tone())
+    (tmp_path / "a.wav").write_bytes((tmp_path / "a.wav").read_bytes().replace(b"cafX", b"caf\xe9"))
+    assert len(read(tmp_path / "a.wav")) == RATE
+
+
+def test_stereo_gives_the_mean_or_the_named_channel(tmp_path):
+    path = write_audio(tmp_path / "a.wav", np.stack([0 * tone(), tone()]))
+    np.testing.assert_allclose(read(path), tone() / 2, atol=1e-4)
+    np.testing.assert_allclose(read(path, channel=1), tone(), atol=1e-4)
+
+
+def test_parts_are_cut_to_the_sample_across_blocks(tmp_path):
+    noise = np.random.default_rng(0).uniform(-0.5, 0.5, 25 * RATE)
+    parts = [Part(start=19), Part(start=9.5, end=10.5), Part(start=9, end=21)]
+    found = dict(read_parts(write_audio(tmp_path / "a.wav", noise), parts))
+    for index, part in enumerate(parts):
+        expected = noise[part.first_sample : part.stop_sample]
+        np.testing.assert_allclose(found[index], expected, atol=1e-4)
+
+
+def test_a_playlist_cannot_open_another_file_or_an_address(tmp_path):
+    asked = []
+
+    class Listener(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            asked.append(self.path)
+            self.send_error(404)
+
+    write_audio(tmp_path / "private.wav", tone())
+    with http.server.HTTPServer(("127.0.0.1", 0), Listener) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        url = f"http://127.0.0.1:{server.server_port}/a.mp3"
+        playlists = {
+            "a.wav": "ffconcat version 1.0\nfile private.wav\n",
+            "b.m3u8": f"#EXTM3U\n#EXT-X-TARGETDURATION:1\n#EXTINF:1,\n{url}\n#EXT-X-ENDLIST\n",
+        }
+        for name, text in playlists.items():
+            (tmp_path / name).write_text(text)
+            with pytest.raises(AudioError, match="unreadable"):
+                read(tmp_path / name)
+        server.shutdown()
+    assert not asked
+
+
+def test_audio_past_the_limits_is_refused(tmp_path, monkeypatch):
+    soundfile.write(tmp_path / "wide.wav", np.zeros((100, 65)), RATE)
+    with pytest.raises(AudioError, match="channels|unreadable"):
+        read(tmp_path / "wide.wav")
+    monkeypatch.setattr(decode, "MAX_HOURS", 1 / 3600)
+    with pytest.raises(AudioError, match="longer than"):
+        read(write_audio(tmp_path / "long.flac", tone(30)))
+
+
+def test_nan_samples_and_a_cut_off_flac_are_named(tmp_path):
+    soundfile.write(tmp_path / "nan.wav", np.full(RATE, np.nan), RATE, "FLOAT")
+    with pytest.raises(AudioError, match="NaN"):
+        read(tmp_path / "nan.wav")
+    soundfile.write(path := tmp_path / "cut.flac", tone(5), RATE)
+    path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
+    with pytest.raises(AudioError, match=r"cut\.flac"):
+        read(path)

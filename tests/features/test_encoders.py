@@ -1,0 +1,110 @@
+import numpy as np
+import pytest
+import torch
+import transformers
+from hypothesis import given
+from hypothesis import strategies as st
+from projects import WHISPER
+
+from outburst.audio import RATE
+from outburst.corpora import demo
+from outburst.corpora.voice import Voice
+from outburst.features.compute import BatchedEncoder, length_sorted_batches
+from outburst.features.egemaps import Egemaps
+from outburst.features.image import MelImage
+from outburst.features.speech import Speech
+
+WAV2VEC2 = "facebook/wav2vec2-base-960h"
+RANDOM = np.random.default_rng(0)
+SOUNDS = [
+    demo.vocalise(Voice.draw(RANDOM), "groan", 0, 0, seconds, RANDOM).astype(np.float32)
+    for seconds in (1.0, 0.31, 0.77, 0.31)
+]
+
+
+def assert_close(found, expected):
+    expected = np.asarray(expected, float)
+    np.testing.assert_allclose(found, expected, rtol=2e-3, atol=2e-3 * expected.std())
+
+
+@pytest.fixture(
+    scope="module",
+    params=[WHISPER, WAV2VEC2, "hubert", "hubert-as-large", "wavlm", "dino", "smile"],
+)
+def encode(request, small_encoders):
+    name = request.param
+    speech = Speech(model=small_encoders.get(name, name), layers=(0, 2))
+    return {"dino": MelImage(), "smile": Egemaps()}.get(name, speech).pinned().load("cpu")
+
+
+def test_features_are_the_same_alone_or_in_any_batch(encode):
+    for sound, together in zip(SOUNDS, encode(SOUNDS), strict=True):
+        assert_close(together, encode([sound])[0])
+
+
+def test_two_extractions_agree_exactly(encode):
+    assert np.array_equal(encode(SOUNDS[:1])[0], encode(SOUNDS[:1])[0])
+
+
+def test_the_shortest_sounds_give_finite_features(encode):
+    for features in encode([SOUNDS[0][4000 : 4000 + length] for length in (1, 160, 399)]):
+        assert features.ndim == 3 and features.size and np.isfinite(features).all()
+
+
+@pytest.mark.parametrize("name", [WAV2VEC2, "hubert", "hubert-as-large", "wavlm"])
+def test_features_equal_those_of_transformers(name, small_encoders):
+    speech = Speech(model=small_encoders.get(name, name), layers=(1, -1), stride=1).pinned()
+    sound = (SOUNDS[0] - SOUNDS[0].mean()) / SOUNDS[0].std()
+    model = transformers.AutoModel.from_pretrained(speech.folder()).eval()
+    with torch.no_grad():
+        output = model(torch.tensor(sound)[None], output_hidden_states=True)
+    [features] = speech.load("cpu")(SOUNDS[:1])
+    assert_close(features[:, 0], output.hidden_states[1][0].numpy())
+    assert_close(features[:, 1], output.last_hidden_state[0].numpy())
+
+
+def test_whisper_on_30_seconds_equals_that_of_transformers():
+    speech = Speech(model=WHISPER, layers=(-1,), stride=1).pinned()
+    sound = np.pad(SOUNDS[0], (RATE, 28 * RATE))
+    mel = transformers.WhisperFeatureExtractor()(sound, sampling_rate=RATE, return_tensors="pt")
+    with torch.no_grad():
+        model = transformers.WhisperModel.from_pretrained(speech.folder())
+        expected = model.encoder(mel.input_features).last_hidden_state[0]
+    assert_close(speech.load("cpu")([sound])[0][:, 0], expected.numpy())
+
+
+def test_samples_above_one_do_not_wrap_around_in_opensmile():
+    loud = 3 * SOUNDS[0] / np.abs(SOUNDS[0]).max()
+    found, expected = Egemaps().load("cpu")([loud, loud.clip(-1, 0.99997)])
+    assert_close(found, expected)
+
+
+@given(st.lists(st.integers(1, 50), max_size=40), st.integers(1, 200), st.booleans())
+def test_batches_hold_each_sound_once_and_keep_their_budget(lengths, budget, equal):
+    batches = list(length_sorted_batches(lengths, budget, equal=equal))
+    assert sorted(index for batch in batches for index in batch) == list(range(len(lengths)))
+    for batch in batches:
+        sizes = [lengths[index] for index in batch]
+        assert len(batch) == 1 or max(sizes) * len(batch) <= budget
+        assert not equal or len(set(sizes)) == 1
+
+
+class Echo(torch.nn.Module):
+    def __init__(self, room=100, gain=1.0):
+        super().__init__()
+        self.room, self.gain = room, gain
+
+    def forward(self, sounds, lengths):
+        if len(sounds) > self.room:
+            raise torch.OutOfMemoryError
+        return self.gain * sounds[..., None, None], lengths
+
+
+def test_running_out_of_memory_shrinks_the_batch_and_goes_on():
+    sounds = [np.full(100, number, np.float32) for number in range(11)]
+    assert [found.mean() for found in BatchedEncoder(Echo(room=2), "cpu")(sounds)] == [*range(11)]
+
+
+def test_features_too_large_for_float16_are_kept_in_float32():
+    [features] = BatchedEncoder(Echo(gain=1e6), "cpu")([np.ones(4, np.float32)])
+    assert (features == 1e6).all()

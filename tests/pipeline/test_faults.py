@@ -1,0 +1,94 @@
+"""Kills, Ctrl-C, a read-only corpus and no network. `make kills` runs the first with 50 kills."""
+
+import contextlib
+import os
+import random
+import signal
+import socket
+import subprocess
+import time
+
+import pytest
+from projects import change, copy_project, environment, make_project, metrics, run, run_stages
+
+from outburst.corpora import demo
+
+KILLS = int(os.environ.get("KILLS", 3))
+KILLS_A_RUN = 5
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("faults")
+    clips = demo.write_clips(folder / "clips", speakers=4, clips_each=8)
+    bursts = demo.write_bursts(folder / "bursts", recordings=4, seconds=20)
+    settings = {"split.folds": 2, "clips.augment.copies": 1}
+    return make_project(folder / "project", settings, clips=clips, bursts=bursts)
+
+
+def repro(folder):
+    options = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    env = environment(PYTHONUNBUFFERED="1")
+    return subprocess.Popen(
+        ["dvc", "repro"], cwd=folder, env=env, start_new_session=True, **options
+    )
+
+
+def stop(folder, stage, seconds, signal_number):
+    """Signal DVC and its stage `seconds` after `stage` begins, and return the rest of the output."""
+    with repro(folder) as process:
+        reached = any(line.startswith(f"Running stage '{stage}'") for line in process.stdout)
+        time.sleep(seconds)
+        with contextlib.suppress(ProcessLookupError):
+            os.killpg(process.pid, signal_number)
+        return reached, process.stdout.read()
+
+
+def test_kills_and_ctrl_c_change_no_score(fresh, tmp_path):
+    calm, starts = copy_project(fresh, tmp_path / "calm"), []
+    with repro(calm) as process:
+        for line in process.stdout:
+            if line.startswith("Running stage"):
+                starts.append((line.split("'")[1], time.monotonic()))
+    assert process.returncode == 0
+    ends = [start for _, start in starts[1:]] + [time.monotonic()]
+    stages = [(name, end - start) for (name, start), end in zip(starts, ends, strict=True)]
+
+    draw, landed = random.Random(0), 0
+    while landed < KILLS:
+        folder = copy_project(fresh, tmp_path / f"killed-{landed}-{draw.random()}")
+        if not landed:
+            assert "Traceback" not in stop(folder, "extract-clips", 1, signal.SIGINT)[1]
+        for number in sorted(draw.sample(range(len(stages)), min(KILLS_A_RUN, KILLS - landed))):
+            stage, seconds = stages[number]
+            landed += stop(folder, stage, draw.uniform(0, seconds), signal.SIGKILL)[0]
+        run("dvc", "repro", cwd=folder)
+        for task in ("clips", "bursts"):
+            assert metrics(folder, task) == metrics(calm, task)
+
+
+def test_nothing_is_written_to_a_corpus(tmp_path):
+    manifest = demo.write_clips(tmp_path / "corpus", speakers=4, clips_each=4)
+
+    def state():
+        return {
+            path: path.stat().st_ctime_ns
+            for path in [manifest.parent, *tmp_path.glob("corpus/**/*")]
+        }
+
+    for path in state():
+        path.chmod(0o555)
+    before = state()
+    run_stages(make_project(tmp_path / "project", clips=manifest), "index", "preprocess")
+    assert state() == before
+
+
+def test_with_no_network_a_model_that_is_here_works_and_another_names_its_setting(fresh, tmp_path):
+    folder = run_stages(copy_project(fresh, tmp_path / "project"), "index", "preprocess")
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        nowhere = {"HF_ENDPOINT": f"http://127.0.0.1:{closed.getsockname()[1]}"}
+        run("outburst", "stage", "extract", "clips", cwd=folder, **nowhere)
+        change(folder, {"bursts.features.speech.model": "nobody/nothing"})
+        output = run("outburst", "stage", "index", cwd=folder, status=1, **nowhere)
+    assert "cannot be downloaded" in output and "bursts.features.speech.model" in output

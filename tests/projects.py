@@ -1,0 +1,108 @@
+"""Small projects, run through real DVC or, where DVC is not the point, stage by stage."""
+
+import contextlib
+import importlib
+import json
+import os
+import re
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import pandas as pd
+from ruamel.yaml import YAML
+
+from outburst import scaffold
+from outburst.corpora.source import Source
+from outburst.project import Project
+
+BIN = Path(sys.executable).parent
+ROOT = Path(__file__).parent.parent
+WHISPER = "openai/whisper-tiny"
+QUICK = {
+    "train.epochs": 4,
+    "clips.features.speech.model": WHISPER,
+    "clips.features.speech.layers": [1, 2],
+    "bursts.features.speech.model": WHISPER,
+    "bursts.features.speech.layers": [2],
+}
+
+
+def make_project(folder, settings=(), *, clips=None, bursts=None, targets="", recipe="fast"):
+    paths = {"clips": clips, "bursts": bursts}
+    corpora = {task: Source(path=str(p), targets=targets) for task, p in paths.items() if p}
+    scaffold.init(folder, corpora, recipe=recipe)
+    absent = tuple(task for task in paths if task not in corpora)
+    change(folder, {k: v for k, v in QUICK.items() if not k.startswith(absent)} | dict(settings))
+    run("git", "commit", "-am", "Train quickly", cwd=folder)
+    return folder
+
+
+def change(folder, settings):
+    yaml = YAML()
+    params = yaml.load(folder / "params.yaml")
+    for name, value in settings.items():
+        *path, last = name.split(".")
+        section = params
+        for step in path:
+            section = section[step]
+        section[last] = value
+    yaml.dump(params, folder / "params.yaml")
+
+
+def run_stages(folder, *only):
+    """Run the stages of dvc.yaml in this process: all, or those whose names begin with `only`."""
+    stages = YAML().load(folder / "dvc.yaml")["stages"]
+    commands = {name: stage["cmd"] for name, stage in stages.items() if "cmd" in stage}
+    commands |= {f"tables-{t}": f"run-stage tables {t}" for t in Project(folder).params["tables"]}
+    with contextlib.chdir(folder):
+        for name, command in commands.items():
+            if name.startswith(only or ""):
+                stage, *arguments = command.partition("run-stage ")[2].split()
+                importlib.import_module(f"outburst.stages.{stage}").run(Project(), *arguments)
+    return folder
+
+
+def environment(**changes):
+    return {**os.environ, "PATH": f"{BIN}{os.pathsep}{os.environ['PATH']}", **changes}
+
+
+def run(*command, cwd=None, status=0, **variables):
+    """A command's output, once it has ended with `status`."""
+    done = subprocess.run(
+        [str(word) for word in command],
+        cwd=cwd,
+        env=environment(**variables),
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        text=True,
+    )
+    assert done.returncode == status, done.stdout
+    assert "Traceback" not in done.stdout, done.stdout
+    return done.stdout
+
+
+def computed(output, label="speech"):
+    """How many items a run computed for `label`."""
+    return sum(map(int, re.findall(rf"^{label}: (\d+) to compute", output, re.MULTILINE)))
+
+
+def metrics(folder, task="clips"):
+    return json.loads((folder / "reports" / task / "metrics.json").read_text())
+
+
+def predictions(folder, task="clips"):
+    return pd.read_csv(folder / "reports" / task / "predictions.csv", dtype={"speaker": str})
+
+
+def copy_project(folder, target):
+    return shutil.copytree(folder, target, symlinks=True)
+
+
+def with_split(manifest, **speakers):
+    """Give the named speakers a split, and train on the others."""
+    table = pd.read_csv(manifest)
+    splits = {name: split for split, names in speakers.items() for name in names}
+    table.assign(split=table.speaker.map(splits).fillna("train")).to_csv(manifest, index=False)
+    return manifest
