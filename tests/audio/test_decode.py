@@ -84,7 +84,7 @@ def test_a_playlist_cannot_open_another_file_or_an_address(tmp_path):
 
 def test_audio_past_the_limits_is_refused(tmp_path, monkeypatch):
     soundfile.write(tmp_path / "wide.wav", np.zeros((100, 65)), RATE)
-    with pytest.raises(AudioError, match="channels|unreadable"):
+    with pytest.raises(AudioError, match=r"channels|unreadable"):
         read(tmp_path / "wide.wav")
     monkeypatch.setattr(decode, "MAX_HOURS", 1 / 3600)
     with pytest.raises(AudioError, match="longer than"):

@@ -6,7 +6,7 @@ from corpora.reading import assert_same, notes, read, refusal, save
 
 from outburst.corpora import raw_ratings
 from outburst.corpora.listing import list_audio
-from outburst.labels.raters import rater_weights
+from outburst.corpora.raters import rater_weights
 
 
 @pytest.fixture(scope="module")

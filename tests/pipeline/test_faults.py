@@ -35,7 +35,7 @@ def repro(folder):
 
 
 def stop(folder, stage, seconds, signal_number):
-    """Signal DVC and its stage `seconds` after `stage` begins, and return the rest of the output."""
+    """Signal DVC and its stage `seconds` after `stage` begins, and read what they then say."""
     with repro(folder) as process:
         reached = any(line.startswith(f"Running stage '{stage}'") for line in process.stdout)
         time.sleep(seconds)

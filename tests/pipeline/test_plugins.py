@@ -23,7 +23,7 @@ def test_a_users_own_extractor_and_head_train_and_need_trust(
     assert metrics(project)["kind"]["accuracy"] > 0.4
 
     sys.modules.pop("mine")
-    with pytest.raises(outburst.OutburstError, match="mine:Bands, mine:MeanPool.*--trust-plugins"):
+    with pytest.raises(outburst.OutburstError, match=r"mine:Bands, mine:MeanPool.*--trust-plugins"):
         outburst.load(project / "models/clips")
     assert "mine" not in sys.modules
     row = predictions(project).iloc[0]

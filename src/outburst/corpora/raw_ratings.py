@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 
 from outburst.corpora.findings import Findings
+from outburst.corpora.raters import Combine, rater_weights, weighted_mean
 from outburst.errors import OutburstError
-from outburst.labels.raters import Combine, rater_weights, weighted_mean
 
 MAX_CLIPS_TIMES_RATERS = 50_000_000
 

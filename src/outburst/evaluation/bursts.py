@@ -23,14 +23,16 @@ _EVENT_METRICS = ("event_precision", "event_recall", "direction")
 def tally(
     corpus: Corpus, rows: pd.DataFrame, group: np.ndarray, groups: int
 ) -> dict[Figure, list[Tally]]:
-    found = {}
+    found: dict[Figure, list[Tally]] = {}
     for name, own in rows.assign(group=group).groupby("attribute", sort=False):
         rated = own[own.burst.notna() & own.contour.notna()]
         if rated.empty:
             continue
         truth, guess, among = rated[["burst", "burst_pred", "group"]].to_numpy(int).T
         counts = formulas.tallies(truth, guess, among, groups, 2)
-        sums = formulas.moments(*rated[["contour", "contour_pred"]].to_numpy().T, among, groups)
+        sums = formulas.moments(
+            rated.contour.to_numpy(), rated.contour_pred.to_numpy(), among, groups
+        )
         events = np.zeros((len(_EVENT_METRICS), groups, 2))
         for _, recording in own.groupby(["fit", "item"]):
             events[:, recording.group.iloc[0]] += _count_events(recording)

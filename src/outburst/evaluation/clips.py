@@ -33,8 +33,8 @@ def tally(
             continue
         truth, guess = truth.astype(int), outputs.argmax(axis=1)
         counts = formulas.tallies(truth, guess, group[rated], groups, target.size)
-        for formula in (formulas.accuracy, formulas.uar):
-            found[Figure(target.name, formula.__name__)] = [Tally(counts, formula)]
+        found[Figure(target.name, "accuracy")] = [Tally(counts, formulas.accuracy)]
+        found[Figure(target.name, "uar")] = [Tally(counts, formulas.uar)]
         if target.size > 5:
             hits = (np.argsort(-outputs, axis=1)[:, :3] == truth[:, None]).any(axis=1)
             sums = formulas.hits_and_cases(hits, group[rated], groups)
@@ -44,7 +44,7 @@ def tally(
 
 def chance(corpus: Corpus, rows: pd.DataFrame) -> dict[Figure, float]:
     """What the best guess that ignores the sound would score."""
-    found = {}
+    found: dict[Figure, float] = {}
     for target, truth, _, _ in by_target(corpus, rows):
         if target.classes:
             shares = np.sort(np.unique(truth, return_counts=True)[1])[::-1] / len(truth)

@@ -28,7 +28,7 @@ def save_tallies(results: Results, path: Path) -> None:
     """Keep the headline figures by speaker, which is all that a comparison needs."""
     arrays, splits = {}, {}
     for split in results.splits:
-        figures = []
+        figures: list[list[str]] = []
         for figure, score in results.board(split).items():
             if figure.metric in HEADLINES:
                 arrays[f"{split}{len(figures)}"] = [[t.sums for t in seed] for seed in score]

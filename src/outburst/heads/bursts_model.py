@@ -1,6 +1,7 @@
 """The bursts model: from features to each attribute's burst probability and contour."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -47,8 +48,9 @@ class BurstsModel(nn.Module):
         super().__init__()
         self.shape = SHAPES[settings.network]
         self.names = list(widths)
-        self.taps = nn.ModuleList(_Taps(w, self.shape.spacing, settings) for w in widths.values())
-        width = sum(taps.width for taps in self.taps)
+        taps = [_Taps(width, self.shape.spacing, settings) for width in widths.values()]
+        self.taps: Any = nn.ModuleList(taps)
+        width = sum(each.width for each in taps)
         self.networks = nn.ModuleList(
             BurstNetwork(width, self.shape, channels=settings.channels, dropout=settings.dropout)
             for _ in range(attributes)

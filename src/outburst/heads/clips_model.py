@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import accumulate
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -55,7 +56,7 @@ class ClipsModel(nn.Module):
         self.novelty_columns = slice(columns[0][0].stop - width, columns[0][0].stop)
         self.novelty = Novelty(width)
 
-        self.scales = nn.ModuleList(Standardise(shape.size) for shape in inputs.values())
+        self.scales: Any = nn.ModuleList(Standardise(shape.size) for shape in inputs.values())
         self.tuned_input, self.tuned = top_layers(extractors, settings.fine_tune)
         seen = {
             name: shape.model_copy(update={"layers": shape.layers + (name == self.tuned_input)})

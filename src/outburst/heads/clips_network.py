@@ -1,6 +1,7 @@
 """The network that reads a window's features: SRA-TA, or a user's own."""
 
 from collections.abc import Mapping, Sequence
+from typing import Any
 
 import torch
 from torch import Tensor, nn
@@ -64,8 +65,9 @@ class SraTa(ClipsNetwork):
     ) -> None:
         super().__init__(inputs, outputs, settings)
         self.names = list(inputs)
-        self.branches = nn.ModuleList(_Branch(shape, settings) for shape in inputs.values())
-        joined = sum(branch.size for branch in self.branches)
+        branches = [_Branch(shape, settings) for shape in inputs.values()]
+        self.branches: Any = nn.ModuleList(branches)
+        joined = sum(branch.size for branch in branches)
         self.towers = Towers(joined, settings.towers, outputs, settings.dropout)
 
     def forward(self, batch: Batch) -> Tensor:

@@ -10,7 +10,7 @@ from outburst.features.speech import Speech, tunable
 
 def top_layers(
     extractors: Mapping[str, Extractor], count: int
-) -> tuple[str, nn.Module] | tuple[None, None]:
+) -> tuple[str | None, nn.Module | None]:
     """The speech input's name, and the `count` pretrained layers above its cached ones."""
     if not count:
         return None, None

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import torch
-from torch import Tensor, nn
+from torch import Tensor
 from torch.nn import functional
 
 
-def run_grus(grus: Sequence[nn.GRU], inputs: Sequence[Tensor]) -> list[Tensor]:
-    """What each one-layer GRU gives for its input (steps, clips, width)."""
+def run_grus(grus: Sequence[Any], inputs: Sequence[Tensor]) -> list[Tensor]:
+    """What each one-layer `nn.GRU` gives for its input (steps, clips, width)."""
     pairs = list(zip(grus, inputs, strict=True))
     if inputs[0].is_cuda:
         return [gru(steps)[0] for gru, steps in pairs]

@@ -69,7 +69,7 @@ def timeline(
 
     sound = Sound(str(audio), path, channel=channel)
     voices = _listen(sound, path)
-    tables = []
+    tables: list[pd.DataFrame] = []
     for model in models:
         if isinstance(model, BurstsPredictor):
             tables += _bursts(model, sound, voices)

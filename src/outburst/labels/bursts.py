@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from outburst.audio import FRAME_RATE
-from outburst.labels.raters import rater_weights, weighted_mean
+from outburst.corpora.raters import rater_weights, weighted_mean
 from outburst.settings import Settings
 
 

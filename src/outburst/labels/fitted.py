@@ -11,11 +11,11 @@ from pydantic import BaseModel, TypeAdapter
 
 from outburst.audio import FRAME_RATE, RATE
 from outburst.corpora.corpus import Corpus
+from outburst.corpora.raters import Combine
 from outburst.errors import OutburstError
 from outburst.features.frames import frame_count
 from outburst.labels.bursts import BurstRule, Trace, threshold_for
 from outburst.labels.delay import best_delay
-from outburst.labels.raters import Combine
 
 
 class Cut(BaseModel, frozen=True):

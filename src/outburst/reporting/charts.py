@@ -107,8 +107,9 @@ def burst_timeline(title: str, frames: pd.DataFrame) -> Figure:
         (detected, 0.08, ORANGE, 0.9, "detected"),
     ):
         bars = [(time[first], time[stop - 1] - time[first]) for first, stop in spans]
-        look = {"facecolor": colour, "alpha": alpha, "label": label}
-        axes.broken_barh(bars, (0, height), transform=across, **look)
+        axes.broken_barh(
+            bars, (0, height), transform=across, facecolor=colour, alpha=alpha, label=label
+        )
     middles, rises = time[detected.sum(axis=1) // 2 - 1], is_rising(frames.contour_pred, detected)
     for chosen, marker in ((rises, "^"), (~rises, "v")):
         heights = np.full(chosen.sum(), 0.04)

@@ -71,7 +71,7 @@ def _cards(scores: pd.DataFrame) -> list[dict[str, Any]]:
 
 
 def _flatten(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
-    flat = {}
+    flat: dict[str, Any] = {}
     for name, value in settings.items():
         nested = isinstance(value, Mapping)
         flat |= _flatten(value, f"{prefix}{name}.") if nested else {prefix + name: value}

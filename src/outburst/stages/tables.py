@@ -32,7 +32,8 @@ from outburst.training.windows import Windows
 def run(project: Project, task: str) -> None:
     results, out = Results.read(task, project.data(task)), project.reports(task, "paper")
     split = results.splits[0]
-    boards, against = {"Linear baseline": results.board(split, "linear")}, {}
+    boards = {"Linear baseline": results.board(split, "linear")}
+    against: dict[str, str] = {}
     for variant, runs in _train_variants(project, task, results.corpus):
         boards[variant.name] = replace(results, outputs=runs.outputs).board(split)
         against |= {variant.name: variant.against} if variant.against else {}

@@ -146,4 +146,4 @@ def _tune_decision(model: BurstsModel, validation: Sequence[Recording]) -> None:
         broad = uniform_filter1d(np.array(scores), 7, axis=1)
         size, threshold = np.unravel_index(broad.argmax(), broad.shape)
         model.smoothing[attribute] = SMOOTHINGS[size]
-        model.threshold[attribute] = thresholds[threshold]
+        model.threshold[attribute] = float(thresholds[threshold])

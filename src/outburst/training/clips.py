@@ -136,7 +136,9 @@ class ClipsFit:
         raw = torch.cat([self._read(chunk) @ linear.weights + linear.bias for chunk in chunks])
         # A row that the linear model was fitted on is judged by the fit that left it out.
         fitted = np.isin(rows, self.linear_rows)
-        raw[fitted] = linear.held_out[np.searchsorted(self.linear_rows, rows[fitted])]
+        raw[torch.from_numpy(fitted)] = linear.held_out[
+            np.searchsorted(self.linear_rows, rows[fitted])
+        ]
         return mean_by_clip(raw, torch.from_numpy(self.windows.item[rows]))
 
     @torch.no_grad()
@@ -175,7 +177,9 @@ class ClipsFit:
 
         def validate() -> tuple[float, float]:
             raw = self._by_network(self.validation)
-            loss, score = self._loss_and_score(raw, self.standard[self.validation])
+            loss, score = self._loss_and_score(
+                raw, self.standard[torch.from_numpy(self.validation)]
+            )
             return float(loss), float(score)
 
         def rate_of(name: str) -> float:
@@ -191,7 +195,9 @@ class ClipsFit:
             return
         network = self._by_network(self.validation)
         linear = self._by_linear(self.linear, self.validation)
-        for truth, columns in zip(self.standard[self.validation].T, self.model.slices, strict=True):
+        for truth, columns in zip(
+            self.standard[torch.from_numpy(self.validation)].T, self.model.slices, strict=True
+        ):
             self.model.blend[:, columns] = blend_weights(
                 network[:, columns], linear[:, columns], truth, both=self.head.with_linear
             )[:, None]

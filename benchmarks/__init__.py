@@ -1,0 +1,1 @@
+"""Outburst against its peers and against the hardware. See docs/speed.md."""
