@@ -5,7 +5,7 @@ train:  # both tasks
   seed: 0
   repeats: 1  # seeds to run; scores are their mean
   patience: 6
-  weight_decay: 0.05
+  weight_decay: 0.3
   average_weights: true
 
 split:
@@ -48,9 +48,9 @@ clips:
     network: sra-ta
     attention: true
     temporal: true
-    width: 128
-    towers: [128, 64, 64, 32]
-    dropout: 0.3
+    width: 256
+    towers: [256]
+    dropout: 0.6
     bounded: false
     with_linear: true
     balance_classes: false

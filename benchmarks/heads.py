@@ -1,6 +1,7 @@
 """An epoch of each head against the same head written plainly. Labels are random."""
 
 import os
+from itertools import pairwise
 from types import SimpleNamespace
 
 import h5py
@@ -91,7 +92,7 @@ class PlainSraTa(nn.Module):
 
     @staticmethod
     def _tower(sizes):
-        blocks = zip(sizes, sizes[1:], strict=False)
+        blocks = pairwise(sizes)
         layers = [(nn.BatchNorm1d(a), nn.LeakyReLU(), nn.Linear(a, b)) for a, b in blocks]
         return nn.Sequential(*(layer for block in layers for layer in block))
 

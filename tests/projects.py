@@ -14,6 +14,7 @@ import pandas as pd
 from ruamel.yaml import YAML
 
 from outburst import scaffold
+from outburst.corpora import demo
 from outburst.corpora.source import Source
 from outburst.project import Project
 
@@ -31,7 +32,10 @@ QUICK = {
 
 def make_project(folder, settings=(), *, clips=None, bursts=None, targets="", recipe="fast"):
     paths = {"clips": clips, "bursts": bursts}
-    corpora = {task: Source(path=str(p), targets=targets) for task, p in paths.items() if p}
+    named = {"clips": targets, "bursts": "" if clips else targets}
+    if not targets and clips and (clips.parent / "README.md").exists():  # the demo's layout
+        named["clips"] = demo.TARGETS["clips"]
+    corpora = {task: Source(path=str(p), targets=named[task]) for task, p in paths.items() if p}
     scaffold.init(folder, corpora, recipe=recipe)
     absent = tuple(task for task in paths if task not in corpora)
     change(folder, {k: v for k, v in QUICK.items() if not k.startswith(absent)} | dict(settings))

@@ -135,7 +135,9 @@ def test_evaluate_matches_classes_by_name_and_refuses_unknown_ones(model, clips_
         file=[clips_corpus.parent / f for f in table.file], kind=table.kind.str.upper()
     )
     table.to_csv(other := tmp_path / "other.csv", index=False)
-    scores = outburst.evaluate(model, other, targets=["kind"]).query("model == 'model'")
+    scores = outburst.evaluate(model, other, targets=["kind"]).query(
+        "model == 'model' and subset == ''"
+    )
     right = model.predict(other).kind_pred.str.upper() == table.kind.to_numpy()
     assert scores.set_index("metric").value["accuracy"] == pytest.approx(right.mean())
     table.replace("SIGH", "yawn").to_csv(other, index=False)

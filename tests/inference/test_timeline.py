@@ -18,7 +18,9 @@ def model(trained):
 
 @pytest.fixture(scope="module")
 def clips(clips_corpus):
-    return [soundfile.read(clips_corpus.parent / f"audio/s01_0{n}.wav")[0] for n in (4, 8, 1)]
+    """Three that fit one window."""
+    sounds = (soundfile.read(path)[0] for path in sorted(clips_corpus.parent.glob("audio/*04.wav")))
+    return sorted(sounds, key=len)[:3]
 
 
 def recording(clips, starts=STARTS, seconds=25):

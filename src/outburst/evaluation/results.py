@@ -90,7 +90,9 @@ class Results:
 
     def predictions(self) -> pd.DataFrame:
         """The first seed's. Under cross-validation each item has just its test rows."""
-        splits = ["test", "val"] if self.corpus.scored_fits == [FINAL] else ["test"]
+        # Only a validation set that the corpus gives is apart from all that the model learnt.
+        given = "val" in set(self.corpus.splits[FINAL]) or "test" not in set(self.outputs.split)
+        splits = ["test", "val"] if given else ["test"]
         if self.task == "bursts":
             splits = self.splits[:1]
         rows = pd.concat([self.rows(split) for split in splits]).sort_values("item", kind="stable")

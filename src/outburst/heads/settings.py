@@ -12,9 +12,9 @@ class ClipsHead(Settings):
     network: str = "sra-ta"
     attention: bool = True
     temporal: bool = True
-    width: int = Field(128, ge=0, le=4096, multiple_of=2)
-    towers: tuple[PositiveInt, ...] = Field((128, 64, 64, 32), min_length=1)
-    dropout: float = Field(0.3, ge=0, lt=1)
+    width: int = Field(256, ge=0, le=4096, multiple_of=2)
+    towers: tuple[PositiveInt, ...] = Field((256,), min_length=1)
+    dropout: float = Field(0.6, ge=0, lt=1)
     bounded: bool = False
     with_linear: bool = True
     balance_classes: bool = False

@@ -11,5 +11,5 @@ class Train(Settings):
     seed: int = Field(0, ge=0, lt=2**31)
     repeats: int = Field(1, ge=1, le=100)
     patience: int = Field(6, ge=1)
-    weight_decay: float = Field(0.05, ge=0, le=10)
+    weight_decay: float = Field(0.3, ge=0, le=10)
     average_weights: bool = True
