@@ -5,9 +5,9 @@ import shutil
 import sys
 
 import pandas as pd
+from projects import change, metrics
 
 from benchmarks.bench import Row, command
-from projects import change, metrics
 
 
 def peer(bench):

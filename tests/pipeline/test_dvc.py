@@ -98,7 +98,7 @@ def test_a_new_rate_retrains_encodes_nothing_and_shows_in_diff_plots_and_compare
 def test_temp_and_queued_runs_find_the_corpus_and_share_the_store(project):
     run("dvc", "exp", "run", "--queue", "-n", "queued", "-S", "train.lr=1e-5", cwd=project)
     output = run("dvc", "exp", "run", "--run-all", cwd=project)
-    temp = ("--temp", "-n", "temp", "-S", "train.lr=1e-5", "-S", "clips.augment.seed=1")
+    temp = ("--temp", "-n", "temp", "-S", "train.lr=1e-5", "-S", "clips.audio.seconds=3")
     output += run("dvc", "exp", "run", *temp, cwd=project)
     assert "extract-clips" in stages_run(output) and computed(output) == 0
 

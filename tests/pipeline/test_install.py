@@ -11,7 +11,6 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-
 from layouts import write_audio
 from projects import ROOT, metrics, run
 

@@ -1,7 +1,9 @@
 """Running a torch encoder: the device, its precision, and batches of similar length."""
 
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import nullcontext
+from contextlib import contextmanager, nullcontext
+from functools import partial
+from typing import Any
 
 import numpy as np
 import torch
@@ -9,6 +11,7 @@ from torch import Tensor, nn
 
 from outburst.audio import RATE
 from outburst.errors import OutburstError
+from outburst.parallel import map_ahead
 from outburst.progress import say
 
 # A CPU is fastest while a batch's activations stay in its cache; a GPU needs far more to be busy.
@@ -62,6 +65,20 @@ def length_sorted_batches(
         yield batch
 
 
+@contextmanager
+def _share_cores(batches: int) -> Iterator[Callable[..., Iterator[Any]]]:
+    """A `map` that gives each batch a core, as cores that share one wait on each other."""
+    cores = torch.get_num_threads()
+    if (threads := min(cores, batches)) < 2:
+        yield map
+        return
+    torch.set_num_threads(cores // threads)
+    try:
+        yield partial(map_ahead, threads=threads)
+    finally:
+        torch.set_num_threads(cores)
+
+
 class BatchedEncoder:
     """Feeds a network batches of sounds, and returns each sound's features as they are stored."""
 
@@ -82,23 +99,28 @@ class BatchedEncoder:
     def __call__(self, sounds: Sequence[np.ndarray]) -> list[np.ndarray]:
         sizes = [self.equal_size(len(s)) if self.equal_size else len(s) for s in sounds]
         features: dict[int, np.ndarray] = {}
-        for batch in length_sorted_batches(sizes, self.budget, equal=bool(self.equal_size)):
-            try:
-                encoded = self._encode([sounds[index] for index in batch])
-            except torch.OutOfMemoryError:
-                if len(batch) == 1:
-                    raise OutburstError(
-                        "The GPU has no memory for even one clip. Free it, or use the CPU."
-                    ) from None
-                encoded = []
-            if not encoded:  # outside the handler, whose traceback holds the batch's memory
-                self.budget = sizes[batch[0]] * (len(batch) // 2)
-                say(f"Out of memory: going on in batches of {self.budget / RATE:.0f} s.")
-                rest = [index for index in range(len(sounds)) if index not in features]
-                features.update(zip(rest, self([sounds[index] for index in rest]), strict=True))
-                break
-            features.update(zip(batch, encoded, strict=True))
+        batches = list(length_sorted_batches(sizes, self.budget, equal=bool(self.equal_size)))
+        with _share_cores(len(batches) if self.device.type == "cpu" else 1) as each:
+            results = each(self._encode_if_room, ([sounds[i] for i in batch] for batch in batches))
+            for batch, encoded in zip(batches, results, strict=True):
+                if not encoded:
+                    self.budget = sizes[batch[0]] * (len(batch) // 2)
+                    say(f"Out of memory: going on in batches of {self.budget / RATE:.0f} s.")
+                    break
+                features.update(zip(batch, encoded, strict=True))
+        if rest := [index for index in range(len(sounds)) if index not in features]:
+            features.update(zip(rest, self([sounds[index] for index in rest]), strict=True))
         return [features[index] for index in range(len(sounds))]
+
+    def _encode_if_room(self, sounds: list[np.ndarray]) -> list[np.ndarray]:
+        try:
+            return self._encode(sounds)
+        except torch.OutOfMemoryError:
+            if len(sounds) == 1:
+                raise OutburstError(
+                    "The GPU has no memory for even one clip. Free it, or use the CPU."
+                ) from None
+        return []  # outside the handler, whose traceback holds the batch's memory
 
     @torch.inference_mode()
     def _encode(self, sounds: list[np.ndarray]) -> list[np.ndarray]:
