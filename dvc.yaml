@@ -34,7 +34,7 @@ stages:
     cmd: exec sh run-stage train clips
     deps:
       - data/stamps/train
-      - data/stamps/clips-head
+      - data/stamps/clips-model
       - data/clips/corpus
       - data/clips/audio
       - data/clips/features
@@ -85,6 +85,7 @@ stages:
     cmd: exec sh run-stage train bursts
     deps:
       - data/stamps/train
+      - data/stamps/bursts-model
       - data/bursts/corpus
       - data/bursts/labels
       - data/bursts/features

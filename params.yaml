@@ -23,7 +23,7 @@ clips:
   audio:
     seconds: 3.5
     pad: false
-    trim_db: 60
+    trim_db: 40
   augment:
     copies: 0
     cents: 300

@@ -13,6 +13,7 @@ from pydantic import BaseModel, Field, TypeAdapter
 
 from outburst.audio.clips import ClipAudio
 from outburst.corpora.corpus import Corpus, Target
+from outburst.corpora.raters import Combine
 from outburst.digest import digest_bytes
 from outburst.errors import OutburstError, listing
 from outburst.features.catalog import make_extractor
@@ -50,7 +51,13 @@ class _Recipe(BaseModel):
                     f"The model was trained with other code for its `{name}` features. "
                     f"Use that code (Outburst {self.outburst}), or train again."
                 )
-            extractors[name] = extractor
+            try:
+                extractors[name] = extractor.pinned()
+            except OutburstError as error:
+                raise OutburstError(
+                    f"{error}. Connect to the network, or set features.{name}.model in the "
+                    f"model's {RECIPE} to where its encoder is now."
+                ) from None
         return extractors
 
     def plugins(self) -> list[str]:
@@ -79,6 +86,7 @@ class BurstsRecipe(_Recipe):
     widths: dict[str, int]
     head: BurstsHead
     rule: BurstRule
+    combine: Combine = "mean"
     cuts: dict[str, Cut]
 
     def build(self) -> BurstsModel:
@@ -95,7 +103,7 @@ def stored_features(extractors: Mapping[str, Extractor]) -> dict[str, dict[str, 
 
 def fingerprints(corpus: Corpus) -> np.ndarray:
     """A number for each item's audio, by which a model knows what it has learnt from."""
-    return np.array([int(key[:15], 16) for key in corpus.items.recording], np.int64)
+    return np.array([int(key[:15], 16) for key in corpus.items.sound], np.int64)
 
 
 def save_model(folder: Path, recipe: Recipe, model: torch.nn.Module, seen: np.ndarray) -> None:

@@ -33,10 +33,14 @@ def _scores(project: Path, revision: str) -> dict[str, dict[str, Scored]]:
     from dvc.api import DVCFileSystem
     from dvc.exceptions import DvcException
     from dvc.repo import Repo
+    from dvc.scm import resolve_rev
 
     found = {}
     try:
         root = Repo.find_root(str(project))
+        if revision != "workspace":
+            with Repo(root) as repo:
+                resolve_rev(repo.scm, revision)
         files = DVCFileSystem(root, rev=None if revision == "workspace" else revision)
         for task in ("clips", "bursts"):
             if files.exists(path := f"/data/{task}/{TALLIES}"):

@@ -165,3 +165,11 @@ def test_the_cache_feeds_scikit_learn_and_a_data_loader(trained):
     )
     assert batch["labels"].shape == (5, 3)
     assert batch["speech"].mask[2].sum() == len(clips[2]["speech"])
+
+
+def test_evaluate_knows_training_audio_in_another_format_and_its_speaker(model, clip, tmp_path):
+    write_audio(tmp_path / "old.flac", soundfile.read(clip.with_name("s01_01.wav"))[0])
+    rows = f"file,speaker,split,kind\nold.flac,ann,train,laugh\n{clip},ann,test,laugh\n"
+    (tmp_path / "clips.csv").write_text(rows)
+    with pytest.raises(outburst.OutburstError, match="or from its speakers"):
+        outburst.evaluate(model, tmp_path / "clips.csv", targets=["kind"], split="test")

@@ -4,8 +4,10 @@ import layouts
 import numpy as np
 import pandas as pd
 import pytest
-from projects import change, make_project, metrics, predictions, run_stages
+from projects import change, make_project, metrics, predictions, run_stages, with_split
 
+import outburst
+from outburst.corpora import demo
 from outburst.errors import OutburstError
 
 TO_SCORES = ("index", "preprocess", "extract", "labels", "train", "evaluate")
@@ -98,3 +100,12 @@ def test_one_extractor_changes_without_the_others(tmp_path, capsys):
     run_stages(project, "index", "preprocess", "extract")
     output = capsys.readouterr().err
     assert "speech: 0 to compute" in output and "egemaps: 48 to compute" in output
+
+
+def test_an_attribute_rated_only_in_training_breaks_nothing(tmp_path):
+    manifest = demo.write_bursts(tmp_path / "corpus", recordings=4, seconds=20)
+    for trace in manifest.parent.glob("ratings/s0[34]*"):
+        pd.read_csv(trace).drop(columns="valence").to_csv(trace, index=False)
+    project = make_project(tmp_path / "p", bursts=with_split(manifest, val=["s03"], test=["s04"]))
+    assert "valence" not in metrics(run_stages(project), "bursts")
+    assert outburst.load(project / "models/bursts").model.threshold[1] == 0.5

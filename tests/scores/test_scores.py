@@ -50,7 +50,7 @@ def simulate_ccc(random, speakers):
 
 
 @pytest.mark.parametrize("simulate", [simulate_accuracy, simulate_ccc])
-@pytest.mark.parametrize("speakers", [10, 40])
+@pytest.mark.parametrize("speakers", [3, 5, 10, 40])
 def test_intervals_cover_about_95_percent(simulate, speakers):
     random = np.random.default_rng(0)
     covered = 0

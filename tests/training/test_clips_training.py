@@ -12,6 +12,7 @@ from outburst.store.reader import Arrays
 from outburst.store.shard import write_shard
 from outburst.training import ridge
 from outburst.training.clips import ClipsData, ClipsFit
+from outburst.training.clips_runs import fit_in_memory
 from outburst.training.fit import fit
 from outburst.training.settings import Train
 from outburst.training.windows import Windows
@@ -123,3 +124,27 @@ def test_ridge_equals_scikit_learns_with_the_best_penalty(rows):
 
     best = min(map(held_out, ridge.PENALTIES), key=lambda g: ((g - truth[:, 0].numpy()) ** 2).sum())
     np.testing.assert_allclose(found.held_out[:, 0], best, atol=1e-3)
+
+
+def test_one_training_speaker_still_gives_a_sound_linear_model(tmp_path):
+    data = replace(make_data(tmp_path), groups=np.zeros(len(ROLES)))
+    outputs = train(data, {"network": "linear"}).predict(TEST)["model"]
+    assert np.abs(outputs[:, 0] - data.truth[TEST, 0].numpy()).mean() < 0.5
+
+
+def test_a_target_unrated_in_validation_is_no_perfect_score(tmp_path):
+    data = make_data(tmp_path)
+    data.truth[ROLES == "dev", 0] = torch.nan
+    assert train(data, epochs=1, lr=1e-9).history[0].val_score < 0.55
+
+
+def test_running_out_of_memory_halves_the_batch(tmp_path, monkeypatch):
+    data, batch = make_data(tmp_path), Windows.batch
+
+    def small_only(windows, rows, device):
+        if len(rows) > 16:
+            raise torch.OutOfMemoryError
+        return batch(windows, rows, device)
+
+    monkeypatch.setattr(Windows, "batch", small_only)
+    assert fit_in_memory(data, ROLES, ClipsHead(), Train(epochs=1), CPU).head.batch == 16

@@ -18,7 +18,7 @@ MAX_CLIP_SECONDS = 3600
 class ClipAudio(Settings):
     seconds: float = Field(3.5, ge=0.1, le=30)
     pad: bool = False
-    trim_db: float = Field(60, ge=10, le=200)
+    trim_db: float = Field(40, ge=10, le=200)
 
 
 class Augmentation(Settings):

@@ -26,7 +26,7 @@ def carries_different_voices(powers: np.ndarray) -> bool:
     if len(powers) < 2 or not usable:
         return False
     powers = powers[:, :usable].reshape(len(powers), -1, 5).mean(axis=2)
-    loud = np.quantile(powers, 0.95, axis=1)
+    loud = np.quantile(powers, 0.995, axis=1)  # high, as one of the two may seldom speak
     # A dead channel is no voice. The others are levelled, as microphones differ in gain.
     alive = loud > max(loud.max() * 1e-3, SILENT_PEAK**2)
     if alive.sum() < 2:

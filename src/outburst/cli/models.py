@@ -133,7 +133,7 @@ def _for_reading(predictor: "AnyPredictor", table: "pd.DataFrame") -> "pd.DataFr
     for _, own in table.groupby(names, sort=False, dropna=False):
         found = burst_segments(own)
         found = found if len(found) else pd.DataFrame({"note": [own.note.iloc[0] or "no bursts"]})
-        parts.append(
-            pd.DataFrame({**own.iloc[0][names[:2]].drop("start", errors="ignore"), **found})
-        )
+        first = own.iloc[0]
+        part = [f"{name} {first[name]}" for name in names[1:] if pd.notna(first[name])]
+        parts.append(pd.DataFrame({"file": ", ".join([first.file, *part]), **found}))
     return pd.concat(parts)

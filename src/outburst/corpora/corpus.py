@@ -59,7 +59,8 @@ class Corpus:
 
     `file` as the manifest spells it; `path` relative to the corpus's folder; `recording`, a hash
     of the file's bytes and the part used; `channel` (Int64, from 0, missing for the mean of all);
-    `start` and `end` in seconds (NaN where not given); `seconds`; `speaker` ("" where unknown);
+    `start` and `end` in seconds (NaN where not given); `seconds`; `sound`, a hash of its samples;
+    `speaker` ("" where unknown);
     `group`, equal for rows that must stay on one side of a split; and `column:NAME` as text.
     """
     labels: pd.DataFrame

@@ -21,7 +21,18 @@ from outburst.project import Task
 
 __all__ = ["guess_task", "read_corpus"]
 
-_ITEMS = ["file", "path", "recording", "channel", "start", "end", "seconds", "speaker", "group"]
+_ITEMS = [
+    "file",
+    "path",
+    "recording",
+    "channel",
+    "start",
+    "end",
+    "seconds",
+    "sound",
+    "speaker",
+    "group",
+]
 _RATINGS = {"item": "int64", "target": "str", "rater": "str", "frame": "int64", "value": "float64"}
 
 
@@ -66,7 +77,7 @@ def read_corpus(
             rows = _leave_out(rows, ~rated, "has no ratings", findings)
     else:
         ratings = draft.ratings
-        targets = _clip_targets(labels.loc[rows.index], source, findings)
+        targets = _clip_targets(labels.loc[rows.index], source, findings, to_learn=bool(rule))
     if given and rule:
         check_leaks(rows, given, findings)
     _stop_if_empty(rows, findings)
@@ -111,11 +122,13 @@ def _stop_if_empty(rows: pd.DataFrame, findings: Findings) -> None:
         findings.stop_at_problems()
 
 
-def _clip_targets(labels: pd.DataFrame, source: Source, findings: Findings) -> list[Target]:
+def _clip_targets(
+    labels: pd.DataFrame, source: Source, findings: Findings, *, to_learn: bool
+) -> list[Target]:
     targets = []
     for name, column in labels.items():
         values = column.dropna().unique()
-        if len(values) < 2 and not findings.problems:
+        if len(values) < 2 and to_learn and not findings.problems:
             held = f"is {listing(values)} for every clip" if len(values) else "has no labels"
             findings.problem("Targets", f"{name} {held}, so nothing can be learnt. Leave it out.")
         classes = () if column.dtype == float else tuple(sorted(values))

@@ -34,7 +34,8 @@ NAMES = {
     "contour_ccc": "contour CCC",
     "alpha": "Krippendorff's alpha",
 }
-HEADLINES = ("mean_ccc", "accuracy", "uaf1", "uar", "contour_ccc")
+MAIN = ("mean_ccc", "accuracy", "uaf1", "uar")
+HEADLINES = (*MAIN, "contour_ccc")
 
 Board = dict[Figure, list[list[Tally]]]
 Scorer = Callable[[Corpus, pd.DataFrame, np.ndarray, int], dict[Figure, list[Tally]]]

@@ -15,7 +15,7 @@ from outburst.labels.agreement import rater_agreement
 from outburst.scores import formulas
 from outburst.scores.intervals import Tally
 
-WORST = 10
+WORST = 9
 """How many of the worst errors the report shows."""
 
 

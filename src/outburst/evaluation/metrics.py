@@ -4,8 +4,9 @@ from typing import Any
 
 import pandas as pd
 
+from outburst.evaluation.board import MAIN
+
 MOST_TARGETS = 10  # beyond that, `dvc metrics diff` would not fit on a screen
-_IN_FULL = ("mean_ccc", "accuracy", "uar", "uaf1")
 _ALONE = ("mean_pearson", "contour_ccc", "ccc", "pearson")
 
 
@@ -19,14 +20,14 @@ def choose_metrics(scores: pd.DataFrame, *, synthetic: bool) -> dict[str, Any]:
     has_f1 = set(own.target[own.metric == "uaf1"])
     for row in own.itertuples():
         figures = {"": row.value}
-        if row.metric in _IN_FULL and not (row.metric == "uar" and row.target in has_f1):
+        if row.metric in MAIN and not (row.metric == "uar" and row.target in has_f1):
             key = (row.target, row.metric)
             figures |= {"_low": row.low, "_high": row.high}
             figures |= {
                 f"_{m}": values.get((*key, split, m)) for m in ("network", "linear", "chance")
             }
             figures["_val"] = values.get((*key, "val", "model")) if split == "test" else None
-        elif row.metric not in (*_IN_FULL, *_ALONE) or (row.metric in _ALONE[2:] and not few):
+        elif row.metric not in (*MAIN, *_ALONE) or (row.metric in _ALONE[2:] and not few):
             continue
         place = metrics.setdefault(row.target, {}) if row.target else metrics
         place |= {row.metric + end: round(v, 4) for end, v in figures.items() if pd.notna(v)}

@@ -76,6 +76,8 @@ class Results:
             | asdict(estimate(score))
             for split, subset, model, board in boards
             for figure, score in board.items()
+            # With no burst matched, there is no direction to be right about.
+            if figure.metric != "direction" or score[0][0].sums.any()
         ]
         levels = {
             "chance": self._rules.chance(self.corpus, self.rows(headline)),

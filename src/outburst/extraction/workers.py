@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 from pydantic import Field, field_validator
 
 from outburst.errors import OutburstError
+from outburst.features.extractor import DEVICES
 from outburst.parallel import CORES
 from outburst.progress import say
 from outburst.settings import Settings
@@ -21,7 +22,7 @@ LOOPBACK = "127.0.0.1"
 
 
 class Compute(Settings):
-    device: str = Field("auto", pattern=r"^(auto|cpu|cuda(:\d+)?)$")
+    device: str = Field("auto", pattern=DEVICES)
     cluster: str = "none"
     slurm: dict[str, Any] = Field(default_factory=dict)
     """Arguments of `dask_jobqueue.SLURMCluster`."""

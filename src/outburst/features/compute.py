@@ -1,5 +1,6 @@
 """Running a torch encoder: the device, its precision, and batches of similar length."""
 
+import re
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, nullcontext
 from functools import partial
@@ -11,6 +12,7 @@ from torch import Tensor, nn
 
 from outburst.audio import RATE
 from outburst.errors import OutburstError
+from outburst.features.extractor import DEVICES
 from outburst.parallel import map_ahead
 from outburst.progress import say
 
@@ -20,6 +22,8 @@ FLOAT16_MAX = float(np.finfo(np.float16).max)
 
 
 def choose_device(name: str) -> torch.device:
+    if not re.fullmatch(DEVICES, name):
+        raise OutburstError(f"The device is {name!r}. Choose auto, cpu, cuda or cuda:N.")
     if name == "auto":
         return torch.device("cuda" if torch.cuda.is_available() else "cpu")
     device = torch.device(name)

@@ -8,6 +8,8 @@ import numpy as np
 from outburst.plugins import is_plugin, plugin_digest
 from outburst.settings import Settings
 
+DEVICES = r"^(auto|cpu|cuda(:\d+)?)$"
+
 Encode = Callable[[Sequence[np.ndarray]], list[np.ndarray]]
 """From sounds (samples,) at 16 kHz to their features (frames, layers, width).
 

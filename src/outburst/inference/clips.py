@@ -123,24 +123,24 @@ class ClipsPredictor(Predictor[ClipsRecipe, ClipsModel]):
             raw = [self._raw([window(heard[n], a, b, audio) for n, a, b in s]) for s in batches]
             means = mean_by_clip(torch.cat(raw), torch.tensor([span[0] for span in spans]))
             joined, alone = means[:, :-1].chunk(2, dim=1)
-            outputs[list(heard)], linear[list(heard)] = (
-                model.in_units(joined),
-                model.in_units(alone),
-            )
+            outputs[list(heard)] = model.in_units(joined).cpu()
+            linear[list(heard)] = model.in_units(alone).cpu()
             for number, strangeness in zip(heard, means[:, -1].tolist(), strict=True):
                 notes[number] = UNFAMILIAR if strangeness > 1 else ""
         return Scored(outputs, linear, notes)
 
     def _raw(self, windows: list[np.ndarray]) -> torch.Tensor:
         """For each window, side by side: the model's outputs, its linear half's, strangeness."""
-        model, cpu = self.model, torch.device("cpu")
+        model, device = self.model, self.model.shift.device
         features = {name: self._encoders[name](windows) for name in model.inputs}
         pools = [
             np.stack([pool(each, sequence=shape.sequence) for each in features[name]])
             for name, shape in model.inputs.items()
         ]
-        pooled = torch.from_numpy(np.hstack(pools))
-        by_network = model.by_network({name: collate(each, cpu) for name, each in features.items()})
+        pooled = torch.from_numpy(np.hstack(pools)).to(device)
+        by_network = model.by_network(
+            {name: collate(each, device) for name, each in features.items()}
+        )
         by_linear = model.by_linear(pooled)
         parts = [model.join(by_network, by_linear), by_linear, model.strangeness(pooled)[:, None]]
         return torch.cat(parts, dim=1)

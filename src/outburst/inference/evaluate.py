@@ -73,18 +73,13 @@ def _unseen(model: AnyPredictor, corpus: Corpus, split: str | None) -> np.ndarra
     if split and split not in set(roles):
         raise OutburstError(f"The corpus has no split {split!r}, only {listing(roles.unique())}.")
     chosen = (roles == split).to_numpy() if split else np.ones(len(roles), bool)
-    seen = chosen & np.isin(fingerprints(corpus), model.seen)
+    learnt, speakers = np.isin(fingerprints(corpus), model.seen), corpus.items.speaker
+    seen = chosen & (learnt | speakers.isin(set(speakers[learnt]) - {""}).to_numpy())
     if seen.sum() == chosen.sum():
-        raise OutburstError("The model learnt from all of this audio. Score it on other audio.")
+        raise OutburstError("The model learnt from all of this audio, or from its speakers.")
     if seen.any():
         names = listing(corpus.items.file[seen], most=3)
-        say(f"Left out, because the model learnt from them: {names}.")
-        heard = set(corpus.items.speaker[seen]) & set(corpus.items.speaker[chosen & ~seen]) - {""}
-        if heard:
-            say(f"Left out too, as their voices are not new: speakers {listing(sorted(heard))}.")
-            seen |= corpus.items.speaker.isin(heard).to_numpy()
-    if not (chosen & ~seen).any():
-        raise OutburstError("The model learnt from all of these speakers. Score it on others.")
+        say(f"Left out, because the model learnt from them or from their speakers: {names}.")
     return np.flatnonzero(chosen & ~seen)
 
 
@@ -124,7 +119,7 @@ def _burst_outputs(
     model: BurstsPredictor, corpus: Corpus, sounds: list[Sound], items: np.ndarray
 ) -> pd.DataFrame:
     rule = model.recipe.rule
-    traces = combine_raters(corpus, rule, "mean")
+    traces = combine_raters(corpus, rule, model.recipe.combine)
     # Rating scales differ, so the threshold is found again for the same coverage.
     cuts = {
         name: cut_at(name, each, model.recipe.cuts[name].delay_frames, rule.coverage)

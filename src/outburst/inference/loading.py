@@ -1,11 +1,10 @@
 """From a model's folder to its predictor."""
 
 import os
-import re
 from pathlib import Path
 
 from outburst.bundle import ClipsRecipe, load_model
-from outburst.errors import OutburstError
+from outburst.features.compute import choose_device
 from outburst.inference.bursts import BurstsPredictor
 from outburst.inference.clips import ClipsPredictor
 from outburst.progress import say
@@ -22,12 +21,11 @@ def load(
     trust_plugins: bool = False,
 ) -> AnyPredictor:
     """The model in `folder`, such as `models/clips`; by default the one trained on EmoGator."""
-    if not re.fullmatch(r"auto|cpu|cuda(:\d+)?", device):
-        raise OutburstError(f"The device is {device!r}. Choose auto, cpu, cuda or cuda:N.")
+    place = choose_device(device)
     path = SHIPPED if folder is None else Path(folder).expanduser()
     recipe, model, seen = load_model(path, trust_plugins=trust_plugins)
     if recipe.synthetic:
         say(f"{path} learnt from the synthetic demo, and knows nothing of real voices.")
     if isinstance(recipe, ClipsRecipe):
-        return ClipsPredictor(recipe, model, seen, device)
-    return BurstsPredictor(recipe, model, seen, device)
+        return ClipsPredictor(recipe, model.to(place), seen, device)
+    return BurstsPredictor(recipe, model.to(place), seen, device)

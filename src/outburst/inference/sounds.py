@@ -4,6 +4,7 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -68,9 +69,10 @@ class Sound:
 
 
 def gather(audio: Audio, *, rate: int | None, channel: str | None) -> list[Sound]:
-    single = isinstance(audio, str | os.PathLike) or hasattr(audio, "__array_interface__")
+    samples = hasattr(audio, "__array__") and np.asarray(audio).dtype.kind not in "UO"
+    several: Any = [audio] if samples or isinstance(audio, str | os.PathLike) else audio
     sounds: list[Sound] = []
-    for number, each in enumerate([audio] if single or hasattr(audio, "dim") else audio):  # type: ignore[arg-type]
+    for number, each in enumerate(several):
         if isinstance(each, str | os.PathLike):
             sounds += _on_disk(os.fspath(each), channel)
         else:

@@ -4,11 +4,9 @@ from collections.abc import Mapping
 
 import pandas as pd
 
-from outburst.evaluation.board import Board, Figure
+from outburst.evaluation.board import MAIN, Board, Figure
 from outburst.reporting.summary import figure_names, spread_out
 from outburst.scores.intervals import estimate
-
-_COMPARED = ("mean_ccc", "accuracy", "uaf1", "uar")
 
 
 def model_table(
@@ -17,7 +15,7 @@ def model_table(
     """A row for each model: its scores, or its paired gains over the model `against` names."""
     rows = []
     for name, board in boards.items():
-        figures: list[Figure] = [figure for figure in board if figure.metric in _COMPARED]
+        figures: list[Figure] = [figure for figure in board if figure.metric in MAIN]
         if against is None:
             rows.append({"Model": name, **{str(f): f"{estimate(board[f]):.3f}" for f in figures}})
         elif name in against:

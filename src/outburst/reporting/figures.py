@@ -40,6 +40,8 @@ def _timelines(results: Results, rows: pd.DataFrame) -> Iterator[Figure]:
     """The median recording and the worst, so that no lucky one stands for all."""
     for attribute, own in list(rows.groupby("attribute", sort=False))[: MOST_TARGETS // 2]:
         rated = own[own.burst.notna()]
+        if rated.empty:
+            continue
         right = (rated.burst == rated.burst_pred).groupby(rated["item"]).mean()
         ranked = np.array(right.sort_values(kind="stable").index)
         for item, rank in {ranked[len(ranked) // 2]: "median", ranked[0]: "worst"}.items():

@@ -9,6 +9,7 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from outburst.evaluation.board import MAIN
 from outburst.evaluation.results import Results
 from outburst.reporting import charts, figures
 from outburst.reporting.burst_statistics import burst_statistics
@@ -16,7 +17,6 @@ from outburst.reporting.summary import figure_names, headline_table, subset_tabl
 from outburst.reporting.worst import Miss
 
 _LIBRARIES = ("outburst", "torch", "transformers", "timm", "opensmile", "av", "numpy", "dvc")
-_CARDS = ("mean_ccc", "accuracy", "uar", "uaf1")
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def _describe(section: Section) -> dict[str, Any]:
 
 def _cards(scores: pd.DataFrame) -> list[dict[str, Any]]:
     scores = scores[(scores.split == scores.split.iloc[0]) & (scores.subset == "")]
-    scores = scores[scores.metric.isin(_CARDS)]
+    scores = scores[scores.metric.isin(MAIN)]
     return [
         {"name": name, **own.iloc[0].dropna(), **dict(zip(own.model, own.value, strict=True))}
         for name, own in scores.groupby(figure_names(scores), sort=False)

@@ -8,7 +8,7 @@ import numpy as np
 from scipy import special
 
 RESAMPLES = 2000
-MOST_GROUPS = 500
+FEWEST_GROUPS, FEW_GROUPS, MOST_GROUPS = 3, 10, 500
 
 
 @dataclass(frozen=True)
@@ -49,7 +49,7 @@ def estimate(score: Score, *, minus: Score | None = None) -> Estimate:
     sides = [(1, score), *([(-1, minus)] if minus else [])]
     value = sum(sign * float(by_seed(side).mean()) for sign, side in sides)
     groups = len(score[0][0].sums)
-    if groups < 2:
+    if groups < FEWEST_GROUPS:
         return Estimate(value, None, None)
 
     random = np.random.default_rng(1)
@@ -58,11 +58,13 @@ def estimate(score: Score, *, minus: Score | None = None) -> Estimate:
         seeds = random.integers(len(side), size=(len(side), RESAMPLES))
         resampled = by_seed(side, _resamples(groups))
         draws += sign * np.take_along_axis(resampled, seeds, axis=0).mean(axis=0)
-    # Plain percentiles are too narrow for a few speakers. These are widened as Student's t
-    # widens a normal interval.
-    tail = special.ndtr(np.sqrt(groups / (groups - 1)) * special.stdtrit(groups - 1, 0.025))
-    low, high = np.quantile(draws, [tail, 1 - tail])
-    return Estimate(value, float(low), float(high))
+    # Plain percentiles are too narrow for a few speakers, so they are widened as Student's t
+    # widens a normal interval. For very few, even the extremes are too narrow.
+    reach = -np.sqrt(groups / (groups - 1)) * special.stdtrit(groups - 1, 0.025)
+    low, high = np.quantile(draws, special.ndtr([-reach, reach]))
+    if groups < FEW_GROUPS:
+        low, high = min(low, value - reach * draws.std()), max(high, value + reach * draws.std())
+    return Estimate(value, max(float(low), -len(sides)), min(float(high), len(sides)))
 
 
 def number_groups(names: np.ndarray) -> tuple[np.ndarray, int]:

@@ -36,9 +36,12 @@ def run(project: Project) -> None:
     for task in project.tasks:
         extractors = chosen_extractors(project, task)
         stamps[f"{task}-features"] = {name: each.recipe() for name, each in extractors.items()}
+        # A model names its encoders' folders, so it is made again when they move.
+        used = [getattr(each, "model", "") for each in extractors.values()]
+        stamps[f"{task}-model"] = used
         if task == "clips" and params.clips:
             head = params.clips.head
-            stamps["clips-head"] = plugin_digest(head.network) if is_plugin(head.network) else ""
+            used += [plugin_digest(head.network)] if is_plugin(head.network) else []
             if head.fine_tune:
                 tunable(extractors, head.fine_tune)
     project.data("stamps").mkdir(exist_ok=True)

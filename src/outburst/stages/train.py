@@ -11,6 +11,7 @@ from outburst.bundle import (
     stored_features,
 )
 from outburst.corpora.corpus import FINAL, Corpus
+from outburst.corpora.source import Source
 from outburst.exports.tables import write_table
 from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.extract import open_features
@@ -51,6 +52,7 @@ def run(project: Project, task: str) -> None:
             widths={name: math.prod(arrays.row_shape) for name, arrays in features.items()},
             head=project.section("bursts.head", BurstsHead),
             rule=project.section("bursts.labels", BurstRule),
+            combine=project.section("bursts.corpus", Source).combine,
             cuts=labels.cuts[FINAL],
         )
         runs = run_bursts(corpus, labels, features, recipe.head, settings, device)

@@ -1,7 +1,7 @@
 # What `outburst init --recipe paper` changes in params.yaml.
 train: {lr: 0.0001, epochs: 100, weight_decay: 0.0, average_weights: false}
 clips:
-  audio: {pad: true}
+  audio: {pad: true, trim_db: 60}
   augment: {copies: 2}
   features:
     speech: {model: facebook/hubert-large-ll60k, layers: [-1], stride: 1}

@@ -39,6 +39,10 @@ class Recording:
             found = {name: values[rows] for name, values in found.items()}
         return {name: values.reshape(len(values), -1) for name, values in found.items()}
 
+    def whole_steps(self, start: int, spacing: int) -> int:
+        """Where a crop from `start` stops if it is to hold no more than the recording."""
+        return start + -(-min(CROP, len(self.burst) - start) // spacing) * spacing
+
     def outputs(self, model: BurstsModel) -> np.ndarray:
         return model.follow({name: [f.read(self.key)] for name, f in self.features.items()})
 
@@ -119,7 +123,9 @@ def _learn_scales(model: BurstsModel, training: Sequence[Recording]) -> None:
     crops = [crop for recording in training for crop in _crops(recording, 0)]
     sample = crops[:: 1 + len(crops) // 100]
     for name, taps in zip(model.names, model.taps, strict=True):
-        stretches = (r.stretch(start, start + CROP)[name] for r, start in sample)
+        stretches = (
+            r.stretch(start, r.whole_steps(start, taps.spacing))[name] for r, start in sample
+        )
         taps.scale.learn(taps.thin(torch.from_numpy(stretch)[None])[0] for stretch in stretches)
     contours = np.vstack([recording.contour for recording in training])
     scale = [np.nanmean(contours, axis=0), np.nanstd(contours, axis=0) + 1e-9]
@@ -138,6 +144,8 @@ def _tune_decision(model: BurstsModel, validation: Sequence[Recording]) -> None:
     truths = np.vstack([recording.burst for recording in validation])
     thresholds = np.linspace(0.2, 0.8, 25)
     for attribute, truth in enumerate(truths.T):
+        if np.isnan(truth).all():
+            continue
         scores = []
         for size in SMOOTHINGS:
             smooth = np.hstack([uniform_filter1d(p[:, attribute], size) for p in probabilities])

@@ -22,7 +22,6 @@ from outburst.training.windows import Windows
 
 INNER_FOLDS = 4
 FEWEST_STEPS = 16  # an epoch: a small corpus gets smaller batches
-SCORING_BATCH = 64
 
 
 @dataclass(frozen=True)
@@ -122,13 +121,22 @@ class ClipsFit:
     def _fit_linear(self) -> tuple[Linear, Linear, np.ndarray]:
         rows = self.windows.rows(self.learning, augmented=True)
         items = self.windows.item[rows]
-        fold = torch.from_numpy(pd.factorize(self.data.groups[items], sort=True)[0] % INNER_FOLDS)
+        fold = self._inner_folds(items)
         baseline, linear = fit_linear(
             self._read, torch.from_numpy(rows), self.standard[items], fold, self.data.sizes
         )
         self.model.linear.weight.copy_(linear.weights.T)
         self.model.linear.bias.copy_(linear.bias)
         return baseline, linear, rows
+
+    def _inner_folds(self, items: np.ndarray) -> Tensor:
+        """By speaker, unless that leaves some target's ratings all in one fold."""
+        by_speaker = pd.factorize(self.data.groups[items], sort=True)[0] % INNER_FOLDS
+        rated = ~self.standard[items].isnan().numpy()
+        if all(len(np.unique(by_speaker[own])) > 1 for own in rated.T):
+            return torch.from_numpy(by_speaker)
+        order = np.lexsort((items, *rated.T))
+        return torch.from_numpy(pd.factorize(items[order])[0][np.argsort(order)] % INNER_FOLDS)
 
     def _by_linear(self, linear: Linear, items: np.ndarray) -> Tensor:
         rows = self.windows.rows(items)
@@ -147,9 +155,10 @@ class ClipsFit:
         if not self.model.network:
             return torch.zeros(int(items.sum()), sum(self.data.sizes))
         rows = rows[np.argsort(self.windows.samples[rows], kind="stable")]
-        batches = np.array_split(rows, -(-len(rows) // SCORING_BATCH))
-        device = self.model.shift.device
-        raw = [self.model.by_network(self.windows.batch(batch, device)) for batch in batches]
+        batches = np.array_split(rows, -(-len(rows) // self.head.batch))
+        home, model = self.model.shift.device, self.model.to(self.device)
+        raw = [model.by_network(self.windows.batch(batch, self.device)) for batch in batches]
+        model.to(home)
         return mean_by_clip(torch.cat(raw).cpu(), torch.from_numpy(self.windows.item[rows]))
 
     def _loss_and_score(self, raw: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
@@ -162,7 +171,10 @@ class ClipsFit:
                 losses.append(class_loss(logits, target, torch.ones_like(logits[0]))[None])
                 hits = (logits.argmax(dim=1) == target).sum()
                 scores.append((hits / (~target.isnan()).sum().clamp(min=1))[None])
-        return torch.cat(losses).mean(), torch.cat(scores).mean()
+        classes = [target for target in range(truth.shape[1]) if target not in numeric]
+        counted = (~truth[:, numeric + classes].isnan()).sum(dim=0) > 1
+        weights = counted / counted.sum().clamp(min=1)
+        return (torch.cat(losses) * weights).sum(), (torch.cat(scores) * weights).sum()
 
     def _fit_network(self, settings: Train) -> list[Epoch]:
         random = np.random.default_rng(settings.seed)

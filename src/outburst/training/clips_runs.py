@@ -1,6 +1,7 @@
 """Training on a clips corpus, by its protocol."""
 
 from collections.abc import Mapping
+from contextlib import suppress
 
 import numpy as np
 import pandas as pd
@@ -11,6 +12,7 @@ from outburst.errors import OutburstError
 from outburst.evaluation.clips import WORST, misses
 from outburst.features.extractor import Extractor
 from outburst.heads.settings import ClipsHead
+from outburst.progress import say
 from outburst.training.clips import ClipsData, ClipsFit
 from outburst.training.runs import Fitted, Runs, run_fits
 from outburst.training.settings import Train
@@ -30,13 +32,13 @@ def run_clips(
     final: bool = True,
 ) -> Runs:
     """Its outputs are laid out as `evaluation.clips` describes."""
-    _check_targets_vary(corpus)
+    _check_learnable(corpus)
     truth = torch.from_numpy(corpus.truth())
     sizes = [target.size for target in corpus.summary.targets]
     data = ClipsData(windows, truth.float(), sizes, corpus.items.group.to_numpy(), extractors)
 
     def fit_one(fit: str, settings: Train) -> Fitted:
-        fitted = ClipsFit(data, corpus.splits[fit].to_numpy(), head, settings, device)
+        fitted = fit_in_memory(data, corpus.splits[fit].to_numpy(), head, settings, device)
 
         def outputs(chosen: np.ndarray) -> pd.DataFrame:
             items, predicted = np.flatnonzero(chosen), fitted.predict(chosen)
@@ -55,8 +57,26 @@ def run_clips(
     return run_fits(corpus, settings, fit_one, final=final, light=light)
 
 
-def _check_targets_vary(corpus: Corpus) -> None:
+def fit_in_memory(
+    data: ClipsData, roles: np.ndarray, head: ClipsHead, settings: Train, device: torch.device
+) -> ClipsFit:
+    """A fit that starts again with half the batch whenever the GPU runs out of memory."""
+    while True:
+        with suppress(torch.OutOfMemoryError):
+            return ClipsFit(data, roles, head, settings, device)
+        if head.batch < 4:
+            raise OutburstError("The GPU has no memory to train in. Free it, or use the CPU.")
+        head = head.model_copy(update={"batch": head.batch // 2})
+        say(f"Out of memory: training again in batches of {head.batch}.")
+
+
+def _check_learnable(corpus: Corpus) -> None:
     for fit, roles in corpus.splits.items():
+        if corpus.labels[roles.isin(["val", "dev"])].count().max() < 2:
+            raise OutburstError(
+                f"The fit {fit!r} has fewer than two labelled clips to validate on. Raise "
+                "split.validation, or give more rows the split val."
+            )
         counts = corpus.labels[roles == "train"].nunique()
         if (counts < 2).any():
             raise OutburstError(

@@ -1,5 +1,6 @@
 """Independent fits on a core each. A small network cannot keep several cores busy by itself."""
 
+import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
@@ -23,6 +24,7 @@ def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator
         return
 
     def packed(job: Job) -> bytes:
+        os.environ["CUDA_VISIBLE_DEVICES"] = ""  # else the optimiser opens the GPU in each worker
         # As bytes, since tensors would go through /dev/shm, which is tiny in many containers.
         try:
             return pickle.dumps(work(job))
