@@ -13,6 +13,15 @@ from outburst.corpora.findings import Findings
 from outburst.corpora.source import Source
 from outburst.inference.loading import SHIPPED
 
+# With 28,000 clips, validation favours less regularisation than the defaults have.
+SETTINGS = {
+    "split.validation": 0.06,
+    "train.lr": 0.001,
+    "train.weight_decay": 0.05,
+    "clips.head.dropout": 0.5,
+    "clips.head.batch": 128,
+}
+
 
 def main(corpus: Path) -> None:
     emogator.get_emogator(corpus)
@@ -32,7 +41,8 @@ def main(corpus: Path) -> None:
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     if not project.exists():
         subprocess.run(["outburst", "init", project, "--clips", listed], check=True)
-    subprocess.run(["dvc", "repro"], cwd=project, check=True)
+    changes = [f"--set-param={name}={value}" for name, value in SETTINGS.items()]
+    subprocess.run(["dvc", "exp", "run", *changes], cwd=project, check=True)
     SHIPPED.mkdir(exist_ok=True)
     for file in (project / "models/clips").iterdir():
         shutil.copyfile(file, SHIPPED / file.name)

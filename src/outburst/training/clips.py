@@ -21,6 +21,7 @@ from outburst.training.settings import Train
 from outburst.training.windows import Windows
 
 INNER_FOLDS = 4
+SMOOTHING = 0.1  # of class labels in training, as emotion labels are noisy
 FEWEST_STEPS = 16  # an epoch: a small corpus gets smaller batches
 
 
@@ -168,7 +169,8 @@ class ClipsFit:
         scores = [1 - losses[0]]
         for target, columns in zip(truth.T, self.model.slices, strict=True):
             if (logits := raw[:, columns]).shape[1] > 1:
-                losses.append(class_loss(logits, target, torch.ones_like(logits[0]))[None])
+                even, smoothing = torch.ones_like(logits[0]), SMOOTHING * self.model.training
+                losses.append(class_loss(logits, target, even, smoothing)[None])
                 hits = (logits.argmax(dim=1) == target).sum()
                 scores.append((hits / (~target.isnan()).sum().clamp(min=1))[None])
         classes = [target for target in range(truth.shape[1]) if target not in numeric]

@@ -20,12 +20,12 @@ def ccc_loss(guess: Tensor, truth: Tensor) -> Tensor:
     return (1 - 2 * (weights * guess * truth).sum(dim=0) / (spread + 1e-8)) * (count > 1)
 
 
-def class_loss(logits: Tensor, truth: Tensor, weights: Tensor) -> Tensor:
+def class_loss(logits: Tensor, truth: Tensor, weights: Tensor, smoothing: float = 0) -> Tensor:
     """Cross-entropy of `logits` (cases, classes) under class `weights`. NaN is unrated."""
     rated = ~truth.isnan()
     classes = truth.nan_to_num().long()
     each = weights[classes] * rated
-    losses = functional.cross_entropy(logits, classes, reduction="none")
+    losses = functional.cross_entropy(logits, classes, reduction="none", label_smoothing=smoothing)
     return (each * losses).sum() / each.sum().clamp(min=1e-8)
 
 
