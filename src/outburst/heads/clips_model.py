@@ -51,10 +51,11 @@ class ClipsModel(nn.Module):
         columns = list(pooled_columns(inputs).values())
         self.pooled_scale = Standardise(columns[-1][1].stop)
         self.linear = nn.Linear(columns[-1][1].stop, sum(outputs)).requires_grad_(False)
-        # The deepest layer of the first input best tells one kind of sound from another.
-        width = next(iter(inputs.values())).width
-        self.novelty_columns = slice(columns[0][0].stop - width, columns[0][0].stop)
-        self.novelty = Novelty(width)
+        # The first input's mean, two thirds up its layers, best tells talk from laughs and sighs.
+        first = next(iter(inputs.values()))
+        start = (first.layers - 1) * 2 // 3 * first.width
+        self.novelty_columns = slice(start, start + first.width)
+        self.novelty = Novelty(first.width)
 
         self.scales: Any = nn.ModuleList(Standardise(shape.size) for shape in inputs.values())
         self.tuned_input, self.tuned = top_layers(extractors, settings.fine_tune)

@@ -8,9 +8,9 @@ USUAL_SHARE = 0.975
 
 
 class Novelty(nn.Module):
-    """How far a vector lies outside the main directions of the training vectors.
+    """How much of a vector lies outside the main directions of the training vectors.
 
-    The unit is the distance that 2.5% of the validation vectors exceed.
+    The unit is the share that 2.5% of the validation vectors exceed.
     """
 
     def __init__(self, width: int) -> None:
@@ -27,4 +27,5 @@ class Novelty(nn.Module):
         self.unit.copy_(self(validation).quantile(USUAL_SHARE, interpolation="higher") + 1e-6)
 
     def forward(self, vectors: Tensor) -> Tensor:
-        return (vectors - vectors @ self.directions @ self.directions.T).norm(dim=1) / self.unit
+        outside = vectors - vectors @ self.directions @ self.directions.T
+        return outside.norm(dim=1) / (vectors.norm(dim=1) + 1e-6) / self.unit
