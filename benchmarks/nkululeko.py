@@ -41,7 +41,7 @@ def run_nkululeko(bench, features):
 
 
 def accuracy_of(root):
-    [table] = [pd.read_csv(path) for path in root.glob("run/results/run_0/*pred*.csv")][:1]
+    table = pd.read_csv(next(root.glob("run/**/pred_*.csv")))
     return (table.truth == table.predicted).mean()
 
 
