@@ -12,6 +12,7 @@ ALL = [
     nkululeko.whisper_against_nkululeko,
     encoders.wav2vec2,
     encoders.arithmetic,
+    encoders.hubert_large,
     encoders.egemaps_frames,
     encoders.pitch_shift,
     heads.kfdcnn_epoch,

@@ -120,3 +120,15 @@ def pitch_shift(bench):
     yield Row(
         f"{len(jobs)} pitch shifts", ours, "torchaudio", theirs, f"spectra: cosine {same:.3f}"
     )
+
+
+def hubert_large(bench):
+    """Its shape with random weights, which costs the same as the real ones."""
+    shape = {"hidden_size": 1024, "num_hidden_layers": 24, "intermediate_size": 4096}
+    shape |= {"num_attention_heads": 16, "feat_extract_norm": "layer", "do_stable_layer_norm": True}
+    folder = bench.work / "hubert-large"
+    transformers.HubertModel(transformers.HubertConfig(**shape)).save_pretrained(folder)
+    encode = Speech(model=str(folder), layers=(-1,), stride=1).load("cpu")
+    shutil.rmtree(folder)
+    sounds = np.split(bench.long_sound(56), 16)
+    yield Row("HuBERT-large, random weights, 16 clips of 3.5 s", timed(lambda: encode(sounds))[0])
