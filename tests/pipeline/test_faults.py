@@ -54,7 +54,7 @@ def test_kills_and_ctrl_c_change_no_score(fresh, tmp_path):
     ends = [start for _, start in starts[1:]] + [time.monotonic()]
     stages = [(name, end - start) for (name, start), end in zip(starts, ends, strict=True)]
 
-    draw, landed = random.Random(0), 0
+    draw, landed = random.Random(KILLS), 0
     while landed < KILLS:
         folder = copy_project(fresh, tmp_path / f"killed-{landed}-{draw.random()}")
         if not landed:
