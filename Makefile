@@ -10,7 +10,7 @@ repro: $(READY)
 test: $(READY)
 	(command -v chromium || command -v chromium-browser || command -v google-chrome) > /dev/null \
 		|| $(BIN)/playwright install chromium
-	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile
+	OMP_NUM_THREADS=1 $(BIN)/pytest -q -n auto --maxprocesses 4 --dist loadfile --no-loadscope-reorder
 
 lint: $(READY)
 	$(BIN)/ruff check .

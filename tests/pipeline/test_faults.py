@@ -41,7 +41,11 @@ def stop(folder, stage, seconds, signal_number):
         time.sleep(seconds)
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal_number)
-        return reached, process.stdout.read()
+        rest = process.stdout.read()
+    # DVC rewrites this file in place, so a kill can empty it. The docs give this same repair.
+    if (lock := folder / ".dvc/tmp/rwlock").exists() and not lock.stat().st_size:
+        lock.unlink()
+    return reached, rest
 
 
 def test_kills_and_ctrl_c_change_no_score(fresh, tmp_path):
