@@ -1,6 +1,5 @@
 """The `outburst` command. Each command imports what it needs, so that the others start at once."""
 
-import atexit
 import ctypes
 import errno
 import gc
@@ -27,10 +26,9 @@ for commands in (models, project, corpus):
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     _reuse_freed_memory()
-    # Importing torch makes a million objects that stay, and searching them for cycles takes
-    # seconds: over and over during the import, and once more at exit.
+    # Importing torch makes a million objects that stay, and searching them for cycles over and
+    # over takes seconds.
     gc.set_threshold(200_000)
-    atexit.register(gc.freeze)
     try:
         app()
     except OutburstError as error:
