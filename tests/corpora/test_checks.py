@@ -88,6 +88,7 @@ def test_a_session_across_given_folds_is_a_leak(clips):
 
 def test_a_clip_that_is_too_long_is_named(clips, monkeypatch):
     monkeypatch.setattr(sounds, "MAX_CLIP_SECONDS", 1)
+    monkeypatch.setattr("outburst.audio.clips.MAX_CLIP_SECONDS", 1)
     layouts.write_audio(clips.audio(0), noise(0, 3))
     assert "audio/00.wav is longer than 1 s" in refusal(clips.manifest())
 

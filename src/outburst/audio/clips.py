@@ -7,6 +7,7 @@ from pydantic import Field
 
 from outburst.audio import RATE
 from outburst.audio.augment import shift_and_warp
+from outburst.audio.decode import Part
 from outburst.audio.levels import HOP, power, swing
 from outburst.settings import Settings
 
@@ -26,6 +27,12 @@ class Augmentation(Settings):
     cents: float = Field(300, ge=0, le=600)
     tempo: float = Field(0.2, ge=0, le=0.25)
     seed: int = Field(0, ge=0)
+
+
+def capped(part: Part) -> Part:
+    """No more of a clip is decoded than it takes to see that it is too long."""
+    limit = part.start + MAX_CLIP_SECONDS + 1
+    return Part(part.channel, part.start, min(part.end or limit, limit))
 
 
 def prepare(samples: np.ndarray, settings: ClipAudio) -> np.ndarray:

@@ -4,12 +4,12 @@ import math
 
 import pandas as pd
 
-from outburst.audio.clips import MAX_CLIP_SECONDS
+from outburst.audio.clips import MAX_CLIP_SECONDS, capped
 from outburst.audio.decode import Part
 from outburst.audio.probe import Probe
 from outburst.corpora.channels import no_such_channel, resolve_channels
 from outburst.corpora.findings import Findings
-from outburst.corpora.survey import Survey, recording_key
+from outburst.corpora.survey import Survey, parts_of, recording_key
 from outburst.project import Task
 
 _END_SLACK_SECONDS = 0.25
@@ -20,15 +20,11 @@ def check_sounds(
 ) -> pd.DataFrame:
     """`rows` with `track`, `recording`, `seconds`, `silent` and `sound`, empty for faulty audio."""
     track = resolve_channels(rows, survey, findings)
-    columns = (track.tolist(), rows.start.fillna(0).tolist(), rows.end.tolist())
-    parts = [
-        Part(None if channel is pd.NA else channel, start, None if math.isnan(end) else end)
-        for channel, start, end in zip(*columns, strict=True)
-    ]
+    parts = parts_of(rows.assign(channel=track))
     paths = rows.path.tolist()
     wanted: dict[str, list[Part]] = {}
     for path, part in zip(paths, parts, strict=True):
-        wanted.setdefault(path, []).append(_capped(part) if task == "clips" else part)
+        wanted.setdefault(path, []).append(capped(part) if task == "clips" else part)
     heard = survey.hear(wanted)
     probes = {path: iter(each.probes) for path, each in heard.items()}
     facts = []
@@ -50,12 +46,6 @@ def check_sounds(
 
 
 _KINDS = {"Missing audio": "does not exist", "Empty audio": "is empty"}
-
-
-def _capped(part: Part) -> Part:
-    """No more of a clip is decoded than it takes to see that it is too long."""
-    limit = part.start + MAX_CLIP_SECONDS + 1
-    return Part(part.channel, part.start, min(part.end or limit, limit))
 
 
 def _fault(probe: Probe, part: Part, channel: str, task: Task) -> tuple[str, str] | None:

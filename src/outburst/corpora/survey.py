@@ -8,6 +8,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
+import pandas as pd
+
 from outburst.audio.decode import AudioError, Part, stream
 from outburst.audio.probe import Probe, probe
 from outburst.digest import digest_file, digest_json
@@ -95,6 +97,14 @@ class Survey:
             digests, probes = self._load()  # another run may have added its own
             merged = [digests | self._digests, probes | self._probes]
             write_whole(self._file, json.dumps(merged).encode())
+
+
+def parts_of(rows: pd.DataFrame) -> list[Part]:
+    columns = (rows.channel.tolist(), rows.start.fillna(0).tolist(), rows.end.tolist())
+    return [
+        Part(None if pd.isna(channel) else channel, start, None if pd.isna(end) else end)
+        for channel, start, end in zip(*columns, strict=True)
+    ]
 
 
 def recording_key(digest: str, part: Part) -> str:

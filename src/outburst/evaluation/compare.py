@@ -67,14 +67,12 @@ def differences(first: Board, second: Board) -> pd.DataFrame:
         gain = estimate(second[figure], minus=first[figure])
         if gain.low is None or gain.high is None:
             verdict = "too few speakers to tell"
+        elif gain.low > 0:
+            verdict = "B is better"
+        elif gain.high < 0:
+            verdict = "A is better"
         else:
-            verdict = (
-                "B is better"
-                if gain.low > 0
-                else "A is better"
-                if gain.high < 0
-                else "no clear difference"
-            )
+            verdict = "no clear difference"
         means = [float(by_seed(board[figure]).mean()) for board in (first, second)]
         rows.append([str(figure), *means, gain.value, gain.low, gain.high, verdict])
     return pd.DataFrame(rows, columns=["score", "A", "B", "difference", "low", "high", "verdict"])

@@ -10,9 +10,10 @@ import pandas as pd
 from outburst.audio import RATE
 from outburst.audio.clips import window
 from outburst.audio.decode import Part, stream_part
+from outburst.corpora.survey import parts_of
 from outburst.errors import OutburstError
 from outburst.extraction.preprocess import WINDOWS, PreparedAudio, audio_settings
-from outburst.extraction.recordings import check_unchanged, parts_of
+from outburst.extraction.recordings import check_unchanged
 from outburst.extraction.workers import Workers
 from outburst.features.extractor import Encode, Extractor, FrameExtractor
 from outburst.features.frames import stream_frames

@@ -17,8 +17,9 @@ from outburst.audio.clips import (
     window_spans,
 )
 from outburst.audio.decode import read_parts
+from outburst.corpora.survey import parts_of
 from outburst.digest import digest_bytes
-from outburst.extraction.recordings import check_unchanged, parts_of
+from outburst.extraction.recordings import check_unchanged
 from outburst.parallel import map_ahead
 from outburst.store.cache import Store
 from outburst.store.reader import Arrays

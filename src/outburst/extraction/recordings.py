@@ -3,21 +3,11 @@
 from collections.abc import Sequence
 from pathlib import Path
 
-import pandas as pd
-
 from outburst.audio.decode import AudioError, Part
 from outburst.corpora.survey import recording_key
 from outburst.digest import digest_file
 
 COLUMNS = ["recording", "path", "channel", "start", "end", "seconds"]
-
-
-def parts_of(rows: pd.DataFrame) -> list[Part]:
-    columns = (rows.channel.tolist(), rows.start.fillna(0).tolist(), rows.end.tolist())
-    return [
-        Part(None if pd.isna(channel) else channel, start, None if pd.isna(end) else end)
-        for channel, start, end in zip(*columns, strict=True)
-    ]
 
 
 def check_unchanged(path: Path, keys: Sequence[str], parts: Sequence[Part]) -> None:

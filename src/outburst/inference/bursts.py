@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 
 from outburst.audio import FRAME_RATE
-from outburst.audio.decode import AudioError, Part, cut_blocks, to_mono
+from outburst.audio.decode import AudioError, cut_blocks, to_mono
 from outburst.bundle import BurstsRecipe
 from outburst.features.extractor import Encode, FrameExtractor
 from outburst.features.frames import stream_frames
@@ -37,8 +37,7 @@ class BurstsPredictor(Predictor[BurstsRecipe, BurstsModel]):
         nothing = frame_table([""], *np.zeros((3, 1, 1))).mask(np.ones((1, 5), bool))
         for number, sound in enumerate(sounds):
             try:
-                part = Part(None, sound.part.start, sound.part.end)
-                channel, heard = sound.listen(sound.blocks(), part)
+                channel, heard = sound.listen(sound.blocks(), sound.part)
                 note = SILENT if heard.silent else ""
                 table = nothing if note else self.frames(sound, channel)
             except AudioError as error:

@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 
 from outburst.audio import RATE
-from outburst.audio.clips import MAX_CLIP_SECONDS, prepare, window, window_spans
+from outburst.audio.clips import MAX_CLIP_SECONDS, capped, prepare, window, window_spans
 from outburst.audio.decode import AudioError, Part, cut_blocks, to_mono
 from outburst.bundle import ClipsRecipe
 from outburst.corpora.corpus import split_outputs
@@ -93,10 +93,8 @@ class ClipsPredictor(Predictor[ClipsRecipe, ClipsModel]):
             yield self.table(scored).set_axis(range(done, done := done + len(scored.notes)))
 
     def _read(self, sound: Sound) -> Clip | AudioError:
-        start, limit = sound.part.start, sound.part.start + MAX_CLIP_SECONDS + 1
-        part = Part(None, start, min(sound.part.end or limit, limit))
         try:
-            blocks = [block for _, block in cut_blocks(sound.blocks(), [part])]
+            blocks = [block for _, block in cut_blocks(sound.blocks(), [capped(sound.part)])]
             channel, heard = sound.listen(blocks, Part())
         except AudioError as error:
             return AudioError(sound.name, error.reason)

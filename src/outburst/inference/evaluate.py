@@ -14,9 +14,9 @@ from outburst.corpora.channels import MIX
 from outburst.corpora.corpus import FINAL, Corpus, Target, split_outputs
 from outburst.corpora.read import read_corpus
 from outburst.corpora.source import Source, corpus_folder
+from outburst.corpora.survey import parts_of
 from outburst.errors import OutburstError, listing
 from outburst.evaluation.results import Results, check_columns
-from outburst.extraction.recordings import parts_of
 from outburst.inference.bursts import BurstsPredictor
 from outburst.inference.clips import ClipsPredictor
 from outburst.inference.loading import AnyPredictor

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,8 +16,8 @@ from outburst.corpora import table
 from outburst.corpora.channels import MIX, parse_channel
 from outburst.corpora.listing import list_audio
 from outburst.corpora.paths import audio_files
+from outburst.corpora.survey import parts_of
 from outburst.errors import OutburstError
-from outburst.extraction.recordings import parts_of
 
 OneAudio = str | os.PathLike[str] | np.ndarray
 Audio = OneAudio | Iterable[OneAudio]
@@ -45,8 +46,7 @@ class Sound:
         blocks = iter(blocks)
         first = next(blocks, np.zeros((1, 0), np.float32))
         channel = self.channel_among(len(first))
-        rest = (block for pieces in ([first], blocks) for block in pieces)
-        [heard] = probe(rest, [Part(channel, part.start, part.end)])
+        [heard] = probe(chain([first], blocks), [Part(channel, part.start, part.end)])
         if not heard.seconds:
             raise AudioError(self.name, "has no sound in the stretch asked for. Check the times.")
         if heard.different_voices and not self.channel:

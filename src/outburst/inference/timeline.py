@@ -13,10 +13,10 @@ from outburst.audio.decode import AudioError, Part, read_parts, stream, to_mono
 from outburst.audio.levels import HOP, SILENT_PEAK, carries_different_voices, power, swing
 from outburst.audio.voiced import own_turns, sounding, stretches
 from outburst.corpora.channels import channel_name
+from outburst.corpora.survey import parts_of
 from outburst.errors import OutburstError
 from outburst.exports.segments import read_segments
 from outburst.exports.timeline import check_timeline_path, write_timeline
-from outburst.extraction.recordings import parts_of
 from outburst.inference.bursts import BurstsPredictor, burst_segments
 from outburst.inference.clips import Clip, ClipsPredictor
 from outburst.inference.loading import AnyPredictor, load
