@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Mapping
+from functools import cached_property
 from importlib.metadata import version
 from pathlib import Path
 from typing import Annotated, Any, Literal
@@ -42,6 +43,7 @@ class _Recipe(BaseModel):
     """Whether it learnt from the generated demo corpus."""
     checksum: str = ""
 
+    @cached_property
     def extractors(self) -> dict[str, Extractor]:
         extractors = {}
         for name, stored in self.features.items():
@@ -75,7 +77,7 @@ class ClipsRecipe(_Recipe):
 
     def build(self) -> ClipsModel:
         sizes = [target.size for target in self.targets]
-        return ClipsModel(self.inputs, sizes, self.head, self.extractors())
+        return ClipsModel(self.inputs, sizes, self.head, self.extractors)
 
     def plugins(self) -> list[str]:
         return super().plugins() + [self.head.network] * is_plugin(self.head.network)

@@ -9,7 +9,7 @@ import pandas as pd
 import torch
 from torch.utils.data import Dataset
 
-from outburst.corpora.corpus import COLUMN, Corpus
+from outburst.corpora.corpus import Corpus
 from outburst.errors import OutburstError
 from outburst.extraction.preprocess import WINDOWS
 from outburst.heads.batch import collate
@@ -35,9 +35,8 @@ class ClipFeatures(Dataset[dict[str, Any]]):
         windows = pd.read_parquet(data / "audio" / WINDOWS).query("copy == 0")
         self._windows = Windows(corpus.items, windows, features)
         self._truth = torch.from_numpy(corpus.truth()).float()
-        further = [column for column in corpus.items if column.startswith(COLUMN)]
-        clips = corpus.items[["file", "speaker", "group", "seconds", *further]]
-        self.clips = clips.rename(columns=lambda name: name.removeprefix(COLUMN))
+        known = corpus.items[["file", "speaker", "group", "seconds"]]
+        self.clips = pd.concat([known, corpus.further], axis=1)
         """A row for each clip. Those of one `group` must stay on one side of a split."""
         self.labels = corpus.labels
         self.splits = corpus.splits

@@ -91,6 +91,23 @@ def test_freeing_keeps_what_is_in_use_or_unfinished(fill, tmp_path):
     assert fill("ab", recipe={"kind": "old"}) == "ab"
 
 
+def test_an_extraction_given_up_for_another_is_freed_but_never_a_running_one(fill, tmp_path):
+    with pytest.raises(KeyboardInterrupt):
+        fill("abcd", recipe={"kind": "given up"}, fail_at="d")
+    store, freed = Store(tmp_path / "store"), []
+
+    def compute(groups):
+        for group in groups:
+            yield dict.fromkeys(group, np.ones(3))
+            fill("ab")
+            freed.append(store.free(tmp_path / "out", dry=False))
+
+    seconds = dict.fromkeys("abcd", cache.SHARD_SECONDS / 2)
+    store.fill(tmp_path / "running", label="test", recipe={}, seconds=seconds, compute=compute)
+    assert freed[0] > 0 and freed[1] == 0
+    assert len(list((tmp_path / "running").iterdir())) == 2
+
+
 def test_a_full_disk_leaves_no_part_of_a_shard(fill, tmp_path, monkeypatch):
     def full(descriptor):
         raise OSError(errno.ENOSPC, "No space left on device")

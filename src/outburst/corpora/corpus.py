@@ -86,6 +86,12 @@ class Corpus:
     def scored_fits(self) -> list[str]:
         return [name for name in self.splits if name != FINAL] or [FINAL]
 
+    @property
+    def further(self) -> pd.DataFrame:
+        """The manifest's further columns, under their own names."""
+        columns = [name for name in self.items if name.startswith(COLUMN)]
+        return self.items[columns].rename(columns=lambda name: name.removeprefix(COLUMN))
+
     def truth(self) -> np.ndarray:
         """The clips' labels (items, targets): ratings and class numbers, NaN where unrated."""
         columns = []

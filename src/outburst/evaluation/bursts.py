@@ -79,9 +79,15 @@ def truths(corpus: Corpus, rows: pd.DataFrame) -> np.ndarray:
     return rows[["burst", "contour"]].to_numpy()
 
 
+def listed(corpus: Corpus, rows: pd.DataFrame) -> pd.DataFrame:
+    """The rated frames of the test set, or of validation where it has none."""
+    rated = rows[rows.burst.notna()]
+    tested = rated[rated.split == "test"]
+    return rated if tested.empty else tested
+
+
 def predictions(corpus: Corpus, rows: pd.DataFrame) -> pd.DataFrame:
-    """Rated frames alone. Time counts from the file's start, also for a part of it."""
-    rows = rows[rows.burst.notna()]
+    """Time counts from the file's start, also for a part of it."""
     items = corpus.items.loc[rows["item"]]
     table = rows.assign(
         file=items.file.to_numpy(),

@@ -9,7 +9,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import pandas as pd
 
-from outburst.corpora.corpus import Corpus, Target, split_outputs
+from outburst.corpora.corpus import FINAL, Corpus, Target, split_outputs
 from outburst.evaluation.board import Figure
 from outburst.labels.agreement import rater_agreement
 from outburst.scores import formulas
@@ -67,6 +67,12 @@ def raters(corpus: Corpus) -> dict[Figure, float]:
 
 def truths(corpus: Corpus, rows: pd.DataFrame) -> np.ndarray:
     return corpus.truth()[rows["item"]]
+
+
+def listed(corpus: Corpus, rows: pd.DataFrame) -> pd.DataFrame:
+    # Only a validation set that the corpus gives is apart from all that the model learnt.
+    tested = rows[rows.split == "test"]
+    return rows if tested.empty or "val" in set(corpus.splits[FINAL]) else tested
 
 
 def predictions(corpus: Corpus, rows: pd.DataFrame) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """All that is scored about one task's held-out predictions."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 
 from outburst.corpora.channels import channel_name
-from outburst.corpora.corpus import COLUMN, FINAL, Corpus
+from outburst.corpora.corpus import Corpus
 from outburst.digest import digest_bytes, digest_json
 from outburst.errors import OutburstError, listing
 from outburst.evaluation import bursts, clips
@@ -26,6 +26,7 @@ class Results:
     task: str
     corpus: Corpus
     outputs: pd.DataFrame
+    _boards: dict[tuple[str, str], Board] = field(default_factory=dict, init=False)
 
     @classmethod
     def read(cls, task: str, folder: Path) -> Self:
@@ -49,7 +50,10 @@ class Results:
         return outputs[(outputs.split == split) & (outputs.model == model) & seeds]
 
     def board(self, split: str, model: str = "model") -> Board:
-        return make_board(self.corpus, self.rows(split, model, every_seed=True), self._rules.tally)
+        if (split, model) not in self._boards:
+            rows = self.rows(split, model, every_seed=True)
+            self._boards[split, model] = make_board(self.corpus, rows, self._rules.tally)
+        return self._boards[split, model]
 
     def identity(self, split: str) -> str:
         """Equal for two results just when they hold the same audio, labels and speakers."""
@@ -92,17 +96,12 @@ class Results:
 
     def predictions(self) -> pd.DataFrame:
         """The first seed's. Under cross-validation each item has just its test rows."""
-        # Only a validation set that the corpus gives is apart from all that the model learnt.
-        given = "val" in set(self.corpus.splits[FINAL]) or "test" not in set(self.outputs.split)
-        splits = ["test", "val"] if given else ["test"]
-        if self.task == "bursts":
-            splits = self.splits[:1]
-        rows = pd.concat([self.rows(split) for split in splits]).sort_values("item", kind="stable")
+        rows = pd.concat([self.rows("test"), self.rows("val")])
+        rows = self._rules.listed(self.corpus, rows).sort_values("item", kind="stable")
         table = self._rules.predictions(self.corpus, rows)
         # Rows that share a file are told apart by their part of it.
         parts = self.corpus.items[["channel", "start", "end"]].dropna(axis=1, how="all")
-        items = rows["item"][rows.burst.notna()] if self.task == "bursts" else rows["item"]
-        parts = parts.loc[items].reset_index(drop=True)
+        parts = parts.loc[rows["item"]].reset_index(drop=True)
         if "channel" in parts:
             parts["channel"] = parts.channel.map(channel_name, na_action="ignore")
         return pd.concat([table.reset_index(drop=True), parts], axis=1)
@@ -117,7 +116,7 @@ class Results:
 
 def subset_columns(corpus: Corpus, by: Sequence[str]) -> dict[str, pd.Series]:
     """The columns that `by` names, or else every further one of the manifest with few values."""
-    further = {c.removeprefix(COLUMN): v for c, v in corpus.items.items() if c.startswith(COLUMN)}
+    further = corpus.further
     if not by:
         return {name: v for name, v in further.items() if 2 <= v.nunique() <= MOST_SUBSETS}
     known = {name.casefold(): v for name, v in further.items()} | {"speaker": corpus.items.speaker}
@@ -126,8 +125,7 @@ def subset_columns(corpus: Corpus, by: Sequence[str]) -> dict[str, pd.Series]:
 
 def check_columns(corpora: Sequence[Corpus], by: Sequence[str]) -> None:
     if missing := [n for n in by if not any(subset_columns(corpus, [n]) for corpus in corpora)]:
-        columns = {c for corpus in corpora for c in corpus.items if c.startswith(COLUMN)}
-        valid = ["speaker", *sorted(column.removeprefix(COLUMN) for column in columns)]
+        valid = ["speaker", *sorted({name for corpus in corpora for name in corpus.further})]
         raise OutburstError(
             f"Scores cannot be given by {listing(missing)}. The columns are {listing(valid)}."
         )

@@ -47,7 +47,7 @@ class BurstsModel(nn.Module):
     def __init__(self, widths: Mapping[str, int], attributes: int, settings: BurstsHead) -> None:
         super().__init__()
         self.shape = SHAPES[settings.network]
-        self.names = list(widths)
+        self.widths, self.names = dict(widths), list(widths)
         taps = [_Taps(width, self.shape.spacing, settings) for width in widths.values()]
         self.taps: Any = nn.ModuleList(taps)
         width = sum(each.width for each in taps)

@@ -48,7 +48,7 @@ class BurstsPredictor(Predictor[BurstsRecipe, BurstsModel]):
     def _encoders(self) -> dict[str, tuple[FrameExtractor, Encode]]:
         return {
             name: (extractor, extractor.load_frames(self.device))
-            for name, extractor in self.recipe.extractors().items()
+            for name, extractor in self.recipe.extractors.items()
             if isinstance(extractor, FrameExtractor)
         }
 

@@ -106,7 +106,7 @@ class ClipsPredictor(Predictor[ClipsRecipe, ClipsModel]):
 
     @cached_property
     def _encoders(self) -> dict[str, Encode]:
-        return {name: each.load(self.device) for name, each in self.recipe.extractors().items()}
+        return {name: each.load(self.device) for name, each in self.recipe.extractors.items()}
 
     @torch.inference_mode()
     def _score(self, clips: list[Clip]) -> Scored:

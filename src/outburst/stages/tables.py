@@ -8,11 +8,7 @@ from outburst.corpora.corpus import Corpus
 from outburst.evaluation.results import Results
 from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.extract import open_features
-from outburst.extraction.preprocess import WINDOWS
-from outburst.extraction.workers import Compute
-from outburst.features.compute import choose_device
-from outburst.heads.settings import BurstsHead, ClipsHead
-from outburst.labels.fitted import BurstLabels
+from outburst.heads.settings import ClipsHead
 from outburst.progress import say
 from outburst.project import Project
 from outburst.reporting import charts, figures
@@ -21,12 +17,9 @@ from outburst.reporting.burst_statistics import burst_statistics
 from outburst.reporting.summary import plain_text
 from outburst.reporting.typeset import typeset
 from outburst.stages.extract import extract
-from outburst.training.bursts_runs import run_bursts
-from outburst.training.clips_runs import run_clips
+from outburst.stages.train import head_settings, train
 from outburst.training.runs import Runs
-from outburst.training.settings import Train
 from outburst.training.variants import Variant, bursts_variants, clips_variants
-from outburst.training.windows import Windows
 
 
 def run(project: Project, task: str) -> None:
@@ -63,24 +56,13 @@ def _train_variants(
     extractors = chosen_extractors(project, task, every=task == "clips")
     extract(project, task, extractors, project.data(task, "all-features"))
     features = open_features(project.data(task, "all-features"), extractors)
-    settings = project.section("train", Train)
-    device = choose_device(project.section("compute", Compute).device)
-    if task == "clips":
-        table = pd.read_parquet(project.data(task, "audio", WINDOWS))
-        for variant in clips_variants(extractors, project.section("clips.head", ClipsHead)):
-            say(variant.name)
-            windows = Windows(
-                corpus.items, table, {name: features[name] for name in variant.inputs}
-            )
-            yield (
-                variant,
-                run_clips(corpus, windows, {}, variant.head, settings, device, final=False),
-            )
-    else:
-        labels = BurstLabels.read(project.data(task, "labels"))
-        for each in bursts_variants(list(features), project.section("bursts.head", BurstsHead)):
-            say(each.name)
-            yield (
-                each,
-                run_bursts(corpus, labels, features, each.head, settings, device, final=False),
-            )
+    head = head_settings(project, task)
+    variants = (
+        clips_variants(extractors, head)
+        if isinstance(head, ClipsHead)
+        else bursts_variants(list(features), head)
+    )
+    for variant in variants:
+        say(variant.name)
+        inputs = {name: features[name] for name in variant.inputs}
+        yield variant, train(project, corpus, inputs, extractors, variant.head, final=False)

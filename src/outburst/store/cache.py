@@ -48,9 +48,13 @@ class Store:
         `seconds` is the length of audio behind each key, in the order to compute them.
         """
         name = recipe_name(recipe)
-        with self._lock(name, label):
-            unfinished = self.folder / f"{name}{UNFINISHED}"
-            unfinished.touch()
+        self.folder.mkdir(parents=True, exist_ok=True)
+        if self._is_busy(name):
+            say(f"{label}: waiting for another run that is computing the same")
+        with self._lock(name):
+            # By label, so that an extraction which was given up for another is forgotten.
+            unfinished = self.folder / f"{label}{UNFINISHED}"
+            unfinished.write_text(name)
             for leftover in self.folder.glob(f"{name}-*{PARTIAL}"):
                 leftover.unlink()
             paths, missing = self._reuse(recipe, set(seconds))
@@ -68,7 +72,7 @@ class Store:
                 stale.unlink()
             for path in paths:
                 _link(path, out / path.name)
-            unfinished.unlink()
+            unfinished.unlink(missing_ok=True)
 
     def adopt(self, outs: Path) -> None:
         """Take in the shards under `outs`, as after `dvc pull`, before DVC deletes them."""
@@ -81,27 +85,28 @@ class Store:
         return sum(path.stat().st_size for path in self.folder.glob("*.h5"))
 
     def free(self, outs: Path, *, dry: bool) -> int:
-        """Remove the shards that are neither under `outs` nor part of an extraction still to
-        finish, and return their bytes."""
+        """Remove the shards that are neither under `outs` nor part of an extraction that is
+        running or was interrupted, and return their bytes."""
         used = {path.name for path in outs.rglob("*.h5")}
+        unfinished = {marker.read_text() for marker in self.folder.glob(f"*{UNFINISHED}")}
         freed = 0
         for path in sorted(self.folder.glob("*.h5")):
-            unfinished = self.folder / f"{path.name.split('-')[0]}{UNFINISHED}"
-            if path.name not in used and not unfinished.exists():
+            recipe = path.name.split("-")[0]
+            if not (path.name in used or recipe in unfinished or self._is_busy(recipe)):
                 freed += path.stat().st_size
                 if not dry:
                     path.unlink()
         return freed
 
-    def _lock(self, name: str, label: str) -> FileLock:
-        self.folder.mkdir(parents=True, exist_ok=True)
-        lock = FileLock(self.folder / f"{name}.lock")
+    def _lock(self, name: str) -> FileLock:
+        return FileLock(self.folder / f"{name}.lock")
+
+    def _is_busy(self, name: str) -> bool:
         try:
-            lock.acquire(blocking=False)
-            lock.release()
+            with self._lock(name).acquire(blocking=False):
+                return False
         except Timeout:
-            say(f"{label}: waiting for another run that is computing the same")
-        return lock
+            return True
 
     def _reuse(self, recipe: Mapping[str, object], wanted: set[str]) -> tuple[list[Path], set[str]]:
         """Shards that hold wanted keys and no others, and the keys that none holds."""

@@ -27,7 +27,7 @@ def run_bursts(
     settings: Train,
     device: torch.device,
     *,
-    final: bool = True,
+    final: bool,
 ) -> Runs:
     """Its outputs are laid out as `evaluation.bursts` describes."""
     keys, attributes = corpus.items.recording.tolist(), list(labels.traces)

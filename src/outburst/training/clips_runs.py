@@ -29,7 +29,7 @@ def run_clips(
     settings: Train,
     device: torch.device,
     *,
-    final: bool = True,
+    final: bool,
 ) -> Runs:
     """Its outputs are laid out as `evaluation.clips` describes."""
     _check_learnable(corpus)

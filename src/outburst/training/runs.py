@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import asdict, dataclass
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -27,8 +28,8 @@ class Runs:
     outputs: pd.DataFrame
     """The rows of `Fitted.outputs`, with their `seed`, `fit` and `split` (val or test)."""
     curves: pd.DataFrame
-    model: nn.Module | None
-    """The first seed's final fit."""
+    model: Any
+    """The first seed's final fit, if that was asked for."""
 
 
 def run_fits(
