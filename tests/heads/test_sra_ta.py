@@ -55,6 +55,6 @@ def test_each_target_has_a_tower_of_its_own():
 def test_a_clip_scores_the_same_in_any_batch(attention, temporal):
     inputs = {"speech": Input(layers=2, width=8, sequence=True)}
     network = SraTa(inputs, [1, 3], ClipsHead(attention=attention, temporal=temporal)).eval()
-    clips = [np.random.default_rng(n).normal(size=(n, 2, 8)) for n in (3, 20)]
+    clips = [np.random.default_rng(n).random((n, 2, 8), np.float32) for n in (3, 20)]
     alone, together = (network({"speech": collate(c, "cpu")}) for c in (clips[:1], clips))
     torch.testing.assert_close(alone[0], together[0])

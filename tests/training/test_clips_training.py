@@ -11,6 +11,7 @@ from outburst.heads.settings import ClipsHead
 from outburst.store.reader import Arrays
 from outburst.store.shard import write_shard
 from outburst.training import ridge
+from outburst.training.adam import Adam
 from outburst.training.clips import ClipsData, ClipsFit
 from outburst.training.clips_runs import fit_in_memory
 from outburst.training.fit import fit
@@ -148,3 +149,15 @@ def test_running_out_of_memory_halves_the_batch(tmp_path, monkeypatch):
 
     monkeypatch.setattr(Windows, "batch", small_only)
     assert fit_in_memory(data, ROLES, ClipsHead(), Train(epochs=1), CPU).head.batch == 16
+
+
+def test_adam_equals_torchs_and_skips_what_has_no_gradient():
+    ours, theirs = ([torch.nn.Parameter(torch.ones(3)) for _ in range(2)] for _ in range(2))
+    adam, reference = Adam(ours, 0.3), torch.optim.AdamW(theirs, lr=0.1, weight_decay=0.3)
+    for step in range(6):
+        for parameters in (ours, theirs):
+            sum((p * torch.arange(3)).sin().sum() for p in parameters[: 1 + step % 2]).backward()
+        adam.step(0.1)
+        reference.step()
+        reference.zero_grad()
+    torch.testing.assert_close(ours, theirs)

@@ -41,7 +41,7 @@ def collate(features: Sequence[np.ndarray], device: torch.device) -> Frames:
     for row, window in zip(values, features, strict=True):
         row[: len(window)] = window
     mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None])
-    return Frames(torch.from_numpy(values).to(device).flatten(2).float(), mask.to(device))
+    return Frames(torch.from_numpy(values).to(device).flatten(2), mask.to(device))
 
 
 def pool(features: np.ndarray, *, sequence: bool) -> np.ndarray:

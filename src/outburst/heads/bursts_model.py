@@ -8,6 +8,7 @@ import pandas as pd
 import torch
 from scipy.ndimage import uniform_filter1d
 from torch import Tensor, nn
+from torch.nn import functional
 
 from outburst.audio import FRAME_RATE
 from outburst.heads.kfdcnn import SHAPES, BurstNetwork
@@ -34,9 +35,10 @@ class _Taps(nn.Module):
             self.project = nn.Linear(width, settings.width)
 
     def thin(self, frames: Tensor) -> Tensor:
-        steps = frames.unflatten(1, (-1, self.spacing))
+        if not self.wide:
+            return frames[:, self.spacing // 2 :: self.spacing]
         # An encoder's frame spans 40 ms, so those between taps are averaged in and not skipped.
-        return steps.float().mean(dim=2) if self.wide else steps[:, :, self.spacing // 2].float()
+        return functional.avg_pool2d(frames.mT[:, :, None], (1, self.spacing))[:, :, 0].mT
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         taps = self.scale(self.thin(frames))
@@ -78,7 +80,8 @@ class BurstsModel(nn.Module):
         parts = [taps(features[name]) for name, taps in zip(self.names, self.taps, strict=True)]
         joined, levels = (torch.cat(p, dim=2).transpose(1, 2) for p in zip(*parts, strict=True))
         logits = torch.stack([network(joined) for network in self.networks], dim=1)
-        return torch.cat([logits, self.contour(levels)[:, :, None]], dim=2).permute(0, 3, 1, 2)
+        outputs = torch.cat([logits, self.contour(levels)[:, :, None]], dim=2)
+        return outputs.permute(0, 3, 1, 2).float()
 
     def follow(self, features: Mapping[str, Iterable[np.ndarray]]) -> np.ndarray:
         """Burst probability and contour (frames, attributes, 2) of a recording, before smoothing.

@@ -76,7 +76,7 @@ class ClipsModel(nn.Module):
             frames = batch[name]
             values = scale(frames.values)
             if self.tuned is not None and name == self.tuned_input:
-                top = self.tuned(frames.values[..., -shape.width :], frames.mask)
+                top = self.tuned(frames.values[..., -shape.width :].float(), frames.mask)
                 values = torch.cat([values, functional.layer_norm(top, top.shape[-1:])], dim=2)
             prepared[name] = replace(frames, values=values)
         return prepared
@@ -84,7 +84,7 @@ class ClipsModel(nn.Module):
     def by_network(self, batch: Batch) -> Tensor:
         if self.network is None:
             return self.shift.new_zeros(len(next(iter(batch.values())).mask), len(self.shift))
-        raw = self.network(self.prepare(batch))
+        raw = self.network(self.prepare(batch)).float()
         if not self.bounded:
             return raw
         # The paper's sigmoid, stretched over the range of the ratings.

@@ -5,9 +5,9 @@ from typing import Any
 
 import torch
 from torch import Tensor, nn
-from torch.nn import functional
 
 from outburst.heads.batch import Batch, Frames, Input
+from outburst.heads.dropout import Dropout
 from outburst.heads.settings import ClipsHead
 from outburst.heads.sra_ta import SelfRelationAttention, TemporalAwareness, Towers, masked_mean
 
@@ -40,7 +40,7 @@ class _Branch(nn.Module):
         super().__init__()
         width = settings.width or shape.size
         hidden = min(width // 2, MOST_HIDDEN)
-        self.dropout = settings.dropout
+        self.dropout = Dropout(settings.dropout)
         self.project: nn.Module = nn.Identity()
         if settings.width:
             self.project = nn.Sequential(nn.Linear(shape.size, width), nn.GELU())
@@ -51,9 +51,9 @@ class _Branch(nn.Module):
 
     def forward(self, frames: Frames) -> Tensor:
         values = frames.values
-        if self.training and self.dropout:
+        if self.training:
             # A feature is dropped for a whole window: frames are too alike to drop one by one.
-            values = values * functional.dropout(torch.ones_like(values[:, :1]), self.dropout)
+            values = values * self.dropout(torch.ones_like(values[:, :1]))
         values = self.project(values)
         parts = [part(values, frames.mask) for part in (self.attention, self.temporal) if part]
         return torch.cat(parts, dim=1) if parts else masked_mean(values, frames.mask)

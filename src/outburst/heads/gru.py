@@ -15,11 +15,13 @@ def run_grus(grus: Sequence[Any], inputs: Sequence[Tensor]) -> list[Tensor]:
     """What each one-layer `nn.GRU` gives for its input (steps, clips, width)."""
     pairs = list(zip(grus, inputs, strict=True))
     if inputs[0].is_cuda:
-        return [gru(steps)[0] for gru, steps in pairs]
+        with torch.autocast("cuda", enabled=False):  # small gradients vanish in half precision
+            return [gru(steps.float())[0] for gru, steps in pairs]
     gates = [functional.linear(steps, gru.weight_ih_l0, gru.bias_ih_l0) for gru, steps in pairs]
     weight = torch.stack([gru.weight_hh_l0 for gru in grus])
     bias = torch.stack([gru.bias_hh_l0 for gru in grus])[:, None]
-    return list(_Recurrence.apply(torch.stack(gates, dim=1), weight, bias).unbind(1))
+    given = torch.stack(gates, dim=1)
+    return list(_Recurrence.apply(given, weight.to(given.dtype), bias.to(given.dtype)).unbind(1))
 
 
 class _Recurrence(torch.autograd.Function):

@@ -1,10 +1,13 @@
 """KFDCNN and the paper's FFN, CNN and DCNN, run densely over a whole stretch of frames."""
 
 from dataclasses import dataclass
+from typing import Any
 
 import torch
 from torch import Tensor, nn
 from torch.nn import functional
+
+from outburst.heads.dropout import Dropout
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class BurstNetwork(nn.Module):
     def __init__(self, width: int, shape: Shape, *, channels: int, dropout: float) -> None:
         super().__init__()
         self.shape = shape
-        self.dropout = nn.Dropout(dropout)
+        self.dropout = Dropout(dropout)
         self.fusion = nn.ModuleList(nn.Conv1d(width, channels, size) for size in shape.kernels)
         if shape.kernels:
             self.second = nn.Conv1d(channels * len(shape.kernels), channels, 3)
@@ -49,12 +52,27 @@ class BurstNetwork(nn.Module):
 
     def forward(self, taps: Tensor) -> Tensor:
         steps = taps.shape[2] - 2 * self.shape.reach
-        hidden = taps
+        # As an image one row high, which a CPU convolves with its channels last and no copy.
+        hidden = taps[:, :, None].contiguous(memory_format=torch.channels_last)
         if self.shape.kernels:
-            # Unpadded kernels of different sizes line up once the shorter see less at the ends.
-            cuts = [(max(self.shape.kernels) - size) // 2 for size in self.shape.kernels]
-            parts = zip(self.fusion, cuts, strict=True)
-            fused = [layer(taps[..., cut : taps.shape[2] - cut]) for layer, cut in parts]
-            hidden = self.second(self.dropout(torch.cat(fused, dim=1).relu())).relu()
-            hidden = self.dropout(functional.max_pool1d(hidden, 2, stride=1))
-        return self.burst(self.narrow(self.dense(hidden)[..., :steps].relu()).relu())
+            hidden = self.dropout(functional.conv2d(hidden, *self._fused()).relu())
+            hidden = _convolve(self.second, hidden).relu()
+            hidden = self.dropout(functional.max_pool2d(hidden, (1, 2), stride=1))
+        hidden = _convolve(self.dense, hidden)[:, :, 0, :steps].mT
+        for layer in (self.narrow, self.burst):
+            hidden = functional.linear(hidden.relu(), layer.weight[:, :, 0], layer.bias)
+        return hidden.mT
+
+    def _fused(self) -> tuple[Tensor, Tensor]:
+        """The parallel kernels as one, the shorter ones centred among zeros."""
+        layers: list[Any] = list(self.fusion)
+        cuts = [(max(self.shape.kernels) - size) // 2 for size in self.shape.kernels]
+        parts = zip(layers, cuts, strict=True)
+        weight = torch.cat([functional.pad(layer.weight, (cut, cut)) for layer, cut in parts])
+        return weight[:, :, None], torch.cat([layer.bias for layer in layers])
+
+
+def _convolve(layer: nn.Conv1d, row: Tensor) -> Tensor:
+    return functional.conv2d(
+        row, layer.weight[:, :, None], layer.bias, dilation=(1, layer.dilation[0])
+    )

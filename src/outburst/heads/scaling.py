@@ -29,4 +29,5 @@ class Standardise(nn.Module):
         self.gain.copy_(torch.where(spread > 1e-6 * (1 + mean.abs()), 1 / spread, 0))
 
     def forward(self, values: Tensor) -> Tensor:
-        return (values - self.mean).mul_(self.gain).clamp_(-LIMIT, LIMIT)
+        values = values.to(torch.float32, copy=True)
+        return values.sub_(self.mean).mul_(self.gain).clamp_(-LIMIT, LIMIT)

@@ -6,6 +6,7 @@ import torch
 from torch import Tensor, nn
 from torch.nn import functional
 
+from outburst.heads.dropout import Dropout
 from outburst.heads.gru import run_grus
 
 
@@ -68,11 +69,10 @@ class Towers(nn.Module):
     ) -> None:
         super().__init__()
         self.count = len(outputs)
-        self.dropout = dropout
         sizes = [*widths, max(outputs)]
         # The towers share their input, so they share its statistics too.
         self.first = nn.Sequential(
-            nn.BatchNorm1d(inputs), nn.Dropout(dropout), nn.Linear(inputs, self.count * sizes[0])
+            nn.BatchNorm1d(inputs), Dropout(dropout), nn.Linear(inputs, self.count * sizes[0])
         )
         self.norms = nn.ModuleList(nn.BatchNorm1d(self.count * size) for size in widths)
         self.weights = nn.ParameterList(

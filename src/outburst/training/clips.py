@@ -153,7 +153,7 @@ class ClipsFit:
     @torch.no_grad()
     def _by_network(self, items: np.ndarray) -> Tensor:
         rows = self.windows.rows(items)
-        if not self.model.network:
+        if not self.model.network:  # so no frames are read
             return torch.zeros(int(items.sum()), sum(self.data.sizes))
         rows = rows[np.argsort(self.windows.samples[rows], kind="stable")]
         batches = np.array_split(rows, -(-len(rows) // self.head.batch))

@@ -3,13 +3,13 @@
 import copy
 import math
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
 from dataclasses import dataclass
 
 import torch
 from torch import Tensor, nn
 
 from outburst.errors import OutburstError
+from outburst.training.adam import Adam
 from outburst.training.settings import Train
 
 
@@ -39,32 +39,30 @@ def fit(
     for name, parameter in network.named_parameters():
         if parameter.requires_grad:
             by_rate.setdefault(rate_of(name), []).append(parameter)
-    groups = [{"params": group, "lr": settings.lr * rate} for rate, group in by_rate.items()]
-    optimiser = torch.optim.AdamW(groups, weight_decay=settings.weight_decay, fused=True)
+    optimisers = {rate: Adam(group, settings.weight_decay) for rate, group in by_rate.items()}
     live = [t for t in network.state_dict().values() if t.is_floating_point()]
     average = [tensor.clone() for tensor in live]
 
     history: list[Epoch] = []
-    best, best_loss, waited, steps, halvings = {}, math.inf, 0, 0, 0
+    best, best_loss, waited, steps, lr = {}, math.inf, 0, 0, settings.lr
     for epoch in range(1, settings.epochs + 1):
         network.train()
         seen = []
-        with _coarse_products():
-            for loss in losses():
-                optimiser.zero_grad()
-                loss.backward()
-                optimiser.step()
-                seen.append(loss.detach())
-                steps += 1
-                if settings.average_weights:
-                    # The average spans about the last fifth of training, however long that is.
-                    torch._foreach_lerp_(average, live, 5 / (steps + 4))
+        for loss in _coarsely(iter(losses()), live[0].device):
+            loss.backward()
+            for rate, optimiser in optimisers.items():
+                optimiser.step(lr * rate)
+            seen.append(loss.detach())
+            steps += 1
+            if settings.average_weights:
+                # The average spans about the last fifth of training, however long that is.
+                torch._foreach_lerp_(average, live, 5 / (steps + 4))
 
         network.eval()
         trained = copy.deepcopy(network.state_dict())
         if settings.average_weights:
             torch._foreach_copy_(live, average)
-        with torch.no_grad():
+        with torch.no_grad(), _coarse_products(live[0].device):
             val_loss, val_score = validate()
         train_loss = float(torch.stack(seen).mean())
         if not math.isfinite(train_loss + val_loss):
@@ -72,7 +70,7 @@ def fit(
                 f"The loss became NaN or infinite in epoch {epoch}, so no model was kept. "
                 f"Lower train.lr, which is {settings.lr:g}."
             )
-        history.append(Epoch(epoch, train_loss, val_loss, val_score, settings.lr / 2**halvings))
+        history.append(Epoch(epoch, train_loss, val_loss, val_score, lr))
 
         waited = 0 if val_loss < best_loss * (1 - 1e-3) else waited + 1
         if val_loss < best_loss:
@@ -80,20 +78,26 @@ def fit(
         if waited >= settings.patience:
             break
         if waited and waited % 2 == 0:
-            halvings += 1
-            for group in optimiser.param_groups:
-                group["lr"] /= 2
+            lr /= 2
         network.load_state_dict(trained)
     network.load_state_dict(best)
     return history
 
 
-@contextmanager
-def _coarse_products() -> Iterator[None]:
-    """Gradients need few digits, so products may use bfloat16 or TF32 where the hardware can."""
-    before = torch.get_float32_matmul_precision()
-    torch.set_float32_matmul_precision("medium")
-    try:
-        yield
-    finally:
-        torch.set_float32_matmul_precision(before)
+def _coarsely(losses: Iterator[Tensor], device: torch.device) -> Iterator[Tensor]:
+    # Entered anew for each batch, because autocast keeps its copies of the weights until it exits.
+    while True:
+        with _coarse_products(device):
+            loss = next(losses, None)
+        if loss is None:
+            return
+        yield loss
+
+
+def _coarse_products(device: torch.device) -> torch.autocast:
+    """Gradients need few digits, so products use bfloat16 where the hardware has it."""
+    if device.type == "cuda":
+        native = torch.cuda.is_bf16_supported(including_emulation=False)
+    else:
+        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
+    return torch.autocast(device.type, torch.bfloat16, enabled=native)
