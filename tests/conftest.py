@@ -42,8 +42,12 @@ def small_encoders(tmp_path_factory):
     models = {
         "hubert": transformers.HubertModel(transformers.HubertConfig(**small)),
         "hubert-as-large": transformers.HubertModel(transformers.HubertConfig(**small, **large)),
+        "hubert-batch-norm": transformers.HubertModel(
+            transformers.HubertConfig(**small, conv_pos_batch_norm=True)
+        ),
         "wavlm": transformers.WavLMModel(transformers.WavLMConfig(**small)),
     }
+    models["hubert-batch-norm"].encoder.pos_conv_embed.batch_norm.bias.data += 1
     folders = {name: tmp_path_factory.mktemp(name) for name in models}
     for name, model in models.items():
         model.save_pretrained(folders[name])

@@ -8,7 +8,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from outburst.corpora import emogator
+from outburst.corpora import download, emogator
 from outburst.corpora.findings import Findings
 from outburst.corpora.source import Source
 from outburst.inference.loading import SHIPPED
@@ -24,7 +24,7 @@ SETTINGS = {
 
 
 def main(corpus: Path) -> None:
-    emogator.get_emogator(corpus)
+    download.get_emogator(corpus)
     draft = emogator.read_emogator(corpus, Source(path=str(corpus)), Findings())
     tested = draft.rows.speaker.map(emogator.is_test_speaker)
     manifest = pd.DataFrame(

@@ -11,7 +11,7 @@ from typing import Any
 
 from ruamel.yaml import YAML
 
-from outburst.corpora.corpus import FINAL
+from outburst.corpora import hume
 from outburst.corpora.describe import describe
 from outburst.corpora.read import read_corpus
 from outburst.corpora.source import DEMO, Source, SplitRule
@@ -52,7 +52,7 @@ def init(folder: Path, corpora: Mapping[Task, Source], *, recipe: str) -> None:
             elif (source := corpora[task]).path != DEMO:
                 corpus = read_corpus(task, source, SplitRule(), root=Path.cwd(), memo=memo)
                 say(f"{describe(corpus)}\n")
-                if corpus.summary.submissions and "test" in set(corpus.splits[FINAL]):
+                if corpus.summary.layout == hume.LAYOUT:
                     pipeline["stages"]["evaluate-clips"]["outs"].append("reports/clips/submissions")
                 given = source.model_dump(mode="json", exclude_defaults=True)
                 _merge(params[task]["corpus"], given | {"path": _place(source.path, folder)})

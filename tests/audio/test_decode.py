@@ -99,3 +99,37 @@ def test_nan_samples_and_a_cut_off_flac_are_named(tmp_path):
     path.write_bytes(path.read_bytes()[: path.stat().st_size // 2])
     with pytest.raises(AudioError, match=r"cut\.flac"):
         read(path)
+
+
+def write_stamped(path, codec, shift):
+    """Four seconds of tone, whose packets' times in seconds are moved by `shift`."""
+    frame = av.AudioFrame.from_ndarray(tone(4, 48_000)[None].astype("f"), "flt", "mono")
+    frame.sample_rate, frame.pts = 48_000, 0
+    with av.open(str(path), "w") as media:
+        track = media.add_stream(codec, rate=48_000, layout="mono")
+        for packet in track.encode(frame) + track.encode(None):
+            packet.pts = packet.dts = packet.pts + round(48_000 * shift(packet.pts / 48_000))
+            media.mux(packet)
+    return path
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.webm", "libopus"), ("a.mp4", "aac")])
+def test_a_dropout_stays_as_silence_so_that_later_times_are_right(tmp_path, name, codec):
+    samples = read(write_stamped(tmp_path / name, codec, lambda time: 2 * (time > 2)))
+    assert len(samples) == pytest.approx(6 * RATE, abs=800)
+    loud = [samples[round((second + 0.2) * RATE) :][: RATE // 2].std() > 0.1 for second in range(6)]
+    assert loud == [True, True, False, False, True, True]
+
+
+def test_wandering_time_stamps_add_nothing_and_a_leap_of_days_is_refused(tmp_path):
+    wandering = write_stamped(tmp_path / "a.webm", "libopus", lambda time: 0.05 * (time > 2))
+    assert len(read(wandering)) == pytest.approx(4 * RATE, abs=400)
+    with pytest.raises(AudioError, match="longer than"):
+        read(write_stamped(tmp_path / "b.webm", "libopus", lambda time: 1e6 * (time > 2)))
+
+
+def test_padding_after_an_mp3_and_two_joined_ones_decode(tmp_path):
+    content = write_audio(path := tmp_path / "a.mp3", tone(2)).read_bytes()
+    for tail, seconds in ((bytes(2000), 2), (content, 4)):
+        path.write_bytes(content + tail)
+        assert len(read(path)) / RATE == pytest.approx(seconds, abs=0.3)

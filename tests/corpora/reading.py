@@ -6,7 +6,8 @@ import pytest
 from layouts import write_audio
 
 from outburst.audio import RATE
-from outburst.corpora.read import guess_task, read_corpus
+from outburst.corpora.layouts import guess_task
+from outburst.corpora.read import read_corpus
 from outburst.corpora.source import Source, SplitRule
 from outburst.errors import OutburstError
 

@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from corpora.reading import assert_same, noise, read, refusal, save
 
-from outburst.corpora.listing import parse_channel
+from outburst.corpora.channels import parse_channel
 from outburst.errors import OutburstError
 
 

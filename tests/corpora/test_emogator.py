@@ -5,7 +5,8 @@ import layouts
 import pytest
 from corpora.reading import read
 
-from outburst.corpora.emogator import get_emogator, is_test_speaker
+from outburst.corpora.download import get_emogator
+from outburst.corpora.emogator import is_test_speaker
 from outburst.errors import OutburstError
 
 

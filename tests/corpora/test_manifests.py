@@ -117,3 +117,10 @@ def test_audio_is_listed_in_the_manifests_order_with_no_need_of_labels(clips):
     assert listed.channel.tolist() == [1, pd.NA]
     assert listed.mix.tolist() == [False, True]
     np.testing.assert_equal(listed.end.to_numpy(), [0.05, np.nan])
+
+
+def test_whole_numbers_saved_as_floats_name_the_same_speakers_and_classes(clips):
+    speakers, split = [*"123456", *(f"{n}.0" for n in range(1, 7))], ["train"] * 6 + ["test"] * 6
+    assert "both" in refusal(clips.manifest(speaker=speakers, split=split))
+    corpus = read(clips.manifest(joy=["1", "1.0", "2", "2.0", "2", "NA"] * 2), classes="joy")
+    assert corpus.summary.targets[0].classes == ("1", "2")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 from outburst.errors import OutburstError
-from outburst.exports.tables import check_table_path, csv_text, write_table
+from outburst.exports.tables import check_table_path, write_table
 
 
 def read_rows(path):
@@ -26,14 +26,23 @@ def test_only_formulas_gain_an_apostrophe(tmp_path, name, dtype):
     assert read_rows(tmp_path / name) == [["'=head", "n"], *([text, "-0.5"] for text in expected)]
 
 
-def test_times_keep_milliseconds_and_other_floats_six_digits():
+@pytest.fixture
+def csv_text(tmp_path):
+    def csv_text(table):
+        write_table(table, path := tmp_path / "plain.csv")
+        return path.read_text("utf-8-sig")
+
+    return csv_text
+
+
+def test_times_keep_milliseconds_and_other_floats_six_digits(csv_text):
     table = pd.DataFrame(
         {"start": [86399.1234], "p": np.float32(0.1), "big": 1234.56789, "count": 123456789}
     )
     assert csv_text(table) == "start,p,big,count\n86399.123,0.1,1234.57,123456789\n"
 
 
-def test_missing_is_empty_or_null(tmp_path):
+def test_missing_is_empty_or_null(tmp_path, csv_text):
     table = pd.DataFrame(
         {
             "text": ["=a", None],
@@ -55,12 +64,12 @@ def test_infinity_leaves_json_valid(tmp_path):
     assert json.loads((tmp_path / "t.json").read_text()) == [{"x": None}, {"x": 1.5}]
 
 
-def test_a_lone_missing_cell_keeps_its_row():
+def test_a_lone_missing_cell_keeps_its_row(csv_text):
     assert len(pd.read_csv(io.StringIO(csv_text(pd.DataFrame({"x": [np.nan, 1]}))))) == 2
 
 
 @pytest.mark.parametrize("rows", [0, 100_001])
-def test_every_row_is_written_once(tmp_path, rows):
+def test_every_row_is_written_once(tmp_path, rows, csv_text):
     table = pd.DataFrame({"n": np.arange(rows)})
     write_table(table, tmp_path / "t.json")
     assert [row["n"] for row in json.loads((tmp_path / "t.json").read_text())] == list(range(rows))

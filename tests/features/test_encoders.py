@@ -1,5 +1,9 @@
+import json
+
 import numpy as np
 import pytest
+import safetensors.torch
+import timm
 import torch
 import transformers
 from hypothesis import given
@@ -9,12 +13,14 @@ from projects import WHISPER
 from outburst.audio import RATE
 from outburst.corpora import demo
 from outburst.corpora.voice import Voice
+from outburst.errors import OutburstError
 from outburst.features.compute import BatchedEncoder, length_sorted_batches
 from outburst.features.egemaps import Egemaps
 from outburst.features.image import MelImage
 from outburst.features.speech import Speech
 
 WAV2VEC2 = "facebook/wav2vec2-base-960h"
+SMALL = ["hubert", "hubert-as-large", "hubert-batch-norm", "wavlm"]
 RANDOM = np.random.default_rng(0)
 SOUNDS = [
     demo.vocalise(Voice.draw(RANDOM), "groan", 0, 0, seconds, RANDOM).astype(np.float32)
@@ -29,7 +35,7 @@ def assert_close(found, expected):
 
 @pytest.fixture(
     scope="module",
-    params=[WHISPER, WAV2VEC2, "hubert", "hubert-as-large", "wavlm", "dino", "smile"],
+    params=[WHISPER, WAV2VEC2, *SMALL, "dino", "smile"],
 )
 def encode(request, small_encoders):
     name = request.param
@@ -51,7 +57,7 @@ def test_the_shortest_sounds_give_finite_features(encode):
         assert features.ndim == 3 and features.size and np.isfinite(features).all()
 
 
-@pytest.mark.parametrize("name", [WAV2VEC2, "hubert", "hubert-as-large", "wavlm"])
+@pytest.mark.parametrize("name", [WAV2VEC2, *SMALL])
 def test_features_equal_those_of_transformers(name, small_encoders):
     speech = Speech(model=small_encoders.get(name, name), layers=(1, -1), stride=1).pinned()
     sound = (SOUNDS[0] - SOUNDS[0].mean()) / SOUNDS[0].std()
@@ -71,6 +77,33 @@ def test_whisper_on_30_seconds_equals_that_of_transformers():
         model = transformers.WhisperModel.from_pretrained(speech.folder())
         expected = model.encoder(mel.input_features).last_hidden_state[0]
     assert_close(speech.load("cpu")([sound])[0][:, 0], expected.numpy())
+
+
+def test_a_model_in_parts_counts_only_with_all_of_them(tmp_path, small_encoders):
+    model = transformers.AutoModel.from_pretrained(small_encoders["hubert"])
+    model.save_pretrained(tmp_path, max_shard_size="50KB")
+    speech = Speech(model=str(tmp_path), layers=(1,))
+    weights = speech.pinned().weights
+    (tmp_path / "model.fp32-00001-of-00002.safetensors").write_text("a variant")
+    assert speech.pinned().weights == weights
+    next(tmp_path.glob("model-00002-*")).unlink()
+    with pytest.raises(OutburstError, match="all of"):
+        speech.pinned()
+
+
+def test_a_vision_transformer_with_other_patches_works_or_is_named(tmp_path):
+    def load(name):
+        shape = {"depth": 1, "embed_dim": 24, "num_heads": 2}
+        model = timm.create_model(name, **shape)
+        (folder := tmp_path / name).mkdir()
+        config = {"architecture": name, "model_args": shape, "pretrained_cfg": model.pretrained_cfg}
+        (folder / "config.json").write_text(json.dumps(config))
+        safetensors.torch.save_model(model, folder / "model.safetensors")
+        return MelImage(model=str(folder)).pinned().load("cpu")
+
+    assert load("vit_small_patch14_dinov2")(SOUNDS)[0].shape == (1, 1, 96)
+    with pytest.raises(OutburstError, match="one size only"):
+        load("vit_relpos_small_patch16_224")
 
 
 def test_samples_above_one_do_not_wrap_around_in_opensmile():
@@ -108,3 +141,12 @@ def test_running_out_of_memory_shrinks_the_batch_and_goes_on():
 def test_features_too_large_for_float16_are_kept_in_float32():
     [features] = BatchedEncoder(Echo(gain=1e6), "cpu")([np.ones(4, np.float32)])
     assert (features == 1e6).all()
+
+
+def test_a_batch_that_overflows_in_half_precision_is_encoded_again_in_full():
+    class Overflowing(Echo):
+        def forward(self, sounds, lengths):
+            self.gain = np.inf if self.gain == 1 else 2
+            return super().forward(sounds, lengths)
+
+    assert (BatchedEncoder(Overflowing(), "cpu")([np.ones(4, np.float32)])[0] == 2).all()

@@ -68,8 +68,8 @@ def test_workers_give_the_same_features_when_one_is_killed(tmp_path, scheduler, 
     assert recipes[0] == recipes[1]
 
 
-def test_local_workers_listen_on_the_loopback_address_alone():
-    with Workers(Compute(cluster="2", device="cpu")) as workers:
+def test_local_workers_listen_on_the_loopback_address_alone(tmp_path):
+    with Workers(Compute(cluster="2", device="cpu"), tmp_path) as workers:
         assert sorted(workers.map(str.__add__, "abc")) == ["acpu", "bcpu", "ccpu"]
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
         sockets = [socket for process in processes for socket in process.net_connections()]
@@ -77,9 +77,15 @@ def test_local_workers_listen_on_the_loopback_address_alone():
 
 
 def test_a_slurm_job_runs_one_encoder_on_all_its_cores_over_tls(tmp_path):
-    given = {"n_workers": 0, "cores": 8, "memory": "16GB", "shared_temp_directory": str(tmp_path)}
-    options = slurm_options(Compute(slurm=given | {"scheduler_options": {"host": "127.0.0.1"}}))
+    given = {
+        "n_workers": 0,
+        "cores": 8,
+        "memory": "16GB",
+        "scheduler_options": {"host": "127.0.0.1"},
+    }
+    options = slurm_options(Compute(slurm=given), tmp_path)
     with SLURMCluster(**options) as cluster:
         script = cluster.job_script()
+    assert f"--tls-key {tmp_path}/" in script
     for words in ("--cpus-per-task=8", "--nthreads 1", "OMP_NUM_THREADS=8", "tls://127.0.0.1"):
         assert words in script

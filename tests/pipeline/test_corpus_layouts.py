@@ -62,6 +62,13 @@ def test_hume_gives_four_submissions_with_every_test_clip(tmp_path, audio):
     assert pd.read_csv(project / "reports/clips/scores.csv").subset.str.contains("China").any()
 
 
+def test_cross_validating_hume_writes_no_submission_but_keeps_dvcs_out(tmp_path):
+    corpus = layouts.write_hume(tmp_path / "corpus")
+    settings = {"split.folds": 2, "clips.head.network": "linear"}
+    project = run_stages(make_project(tmp_path / "p", settings, clips=corpus))
+    assert not list((project / "reports/clips/submissions").iterdir())
+
+
 def test_the_paper_recipe_runs_with_a_small_hubert(tmp_path, small_encoders):
     settings = {
         "split.folds": 2,

@@ -5,6 +5,7 @@ import json
 import os
 import shutil
 
+import huggingface_hub
 import pandas as pd
 import pytest
 from projects import (
@@ -31,7 +32,10 @@ def original(tmp_path_factory):
     run("outburst", "init", ".", *arguments, cwd=folder, **nobody)
     change(folder, {k: v for k, v in QUICK.items() if "bursts" not in k} | {"split.folds": 3})
     inactive = os.pathsep.join(p for p in os.environ["PATH"].split(os.pathsep) if p != str(BIN))
-    assert computed(run(BIN / "dvc", "repro", cwd=folder, PATH=inactive)) == 40
+    # Right after `init`, for a user who has never told git their name.
+    models = {"HF_HOME": huggingface_hub.constants.HF_HOME}
+    first = run(BIN / "dvc", "exp", "run", cwd=folder, PATH=inactive, **nobody, **models)
+    assert computed(first) == 40
     run("git", "add", ".", cwd=folder)
     run("git", "commit", "-m", "Run", cwd=folder, **nobody)
     return folder

@@ -1,4 +1,4 @@
-"""Kills, Ctrl-C, a read-only corpus and no network. `make kills` runs the first with 50 kills."""
+"""Kills, Ctrl-C, a full disk, a read-only corpus and no network. `make kills` sends 50 kills."""
 
 import contextlib
 import os
@@ -48,16 +48,26 @@ def stop(folder, stage, seconds, signal_number):
     return reached, rest
 
 
-def test_kills_and_ctrl_c_change_no_score(fresh, tmp_path):
-    calm, starts = copy_project(fresh, tmp_path / "calm"), []
-    with repro(calm) as process:
+@pytest.fixture(scope="module")
+def calm(fresh):
+    """An undisturbed run's metrics, and the seconds that each of its stages took."""
+    folder, starts = copy_project(fresh, fresh.with_name("calm")), []
+    with repro(folder) as process:
         for line in process.stdout:
             if line.startswith("Running stage"):
                 starts.append((line.split("'")[1], time.monotonic()))
     assert process.returncode == 0
     ends = [start for _, start in starts[1:]] + [time.monotonic()]
     stages = [(name, end - start) for (name, start), end in zip(starts, ends, strict=True)]
+    return all_metrics(folder), stages
 
+
+def all_metrics(folder):
+    return metrics(folder, "clips"), metrics(folder, "bursts")
+
+
+def test_kills_and_ctrl_c_change_no_score(fresh, calm, tmp_path):
+    expected, stages = calm
     draw, landed = random.Random(KILLS), 0
     while landed < KILLS:
         folder = copy_project(fresh, tmp_path / f"killed-{landed}-{draw.random()}")
@@ -67,8 +77,19 @@ def test_kills_and_ctrl_c_change_no_score(fresh, tmp_path):
             stage, seconds = stages[number]
             landed += stop(folder, stage, draw.uniform(0, seconds), signal.SIGKILL)[0]
         run("dvc", "repro", cwd=folder)
-        for task in ("clips", "bursts"):
-            assert metrics(folder, task) == metrics(calm, task)
+        assert all_metrics(folder) == expected
+
+
+@pytest.mark.parametrize("kilobytes", os.environ.get("DISKS", "5000").split())
+def test_a_disk_that_fills_up_is_named_and_changes_no_score(fresh, calm, tmp_path, kilobytes):
+    if subprocess.run("unshare -rm true", shell=True).returncode:
+        pytest.skip("a small disk needs Linux's user namespaces")
+    script = """mkdir disk && mount -t tmpfs -o size=$2k tmpfs disk && cp -a "$1" disk/project &&
+        (cd disk/project; ! dvc repro) && cp -a disk/project rescued"""
+    output = run("unshare", "-rm", "sh", "-c", script, "sh", fresh, kilobytes, cwd=tmp_path)
+    assert "No space left on device" in output
+    run("dvc", "repro", cwd=tmp_path / "rescued")
+    assert all_metrics(tmp_path / "rescued") == calm[0]
 
 
 def test_nothing_is_written_to_a_corpus(tmp_path):

@@ -1,4 +1,5 @@
 import errno
+import fcntl
 import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
@@ -41,6 +42,18 @@ def fill(tmp_path):
 def test_only_new_keys_or_recipes_are_computed(fill):
     assert [fill("abc"), fill("abc"), fill("abcd")] == ["abc", "", "d"]
     assert fill("ab", recipe={"kind": "other"}) == "ab"
+
+
+def test_many_short_clips_make_few_shards_which_read_without_locks(tmp_path):
+    def compute(groups):
+        return (dict.fromkeys(group, np.ones(3)) for group in groups)
+
+    seconds, out = dict.fromkeys(map(str, range(1000)), 1.0), tmp_path / "out"
+    Store(tmp_path).fill(out, label="test", recipe={}, seconds=seconds, compute=compute)
+    first, _ = out.iterdir()
+    with first.open() as held:
+        fcntl.flock(held, fcntl.LOCK_EX)  # HDF5 would now fail to lock, as it does on NFS
+        assert Arrays(out).read("999").sum() == 3
 
 
 def test_an_interruption_loses_only_the_shard_in_hand(fill):

@@ -6,10 +6,13 @@ from pathlib import Path
 
 import av
 import numpy as np
+from av.container import InputContainer
 
 from outburst.audio import RATE
 from outburst.errors import OutburstError
 
+REVISION = 2
+"""Raised whenever a change to the code changes the samples of some file."""
 MAX_CHANNELS = 64
 MAX_HOURS = 24
 BLOCK_SECONDS = 10
@@ -20,6 +23,8 @@ SUFFIXES = frozenset(
 # Playlist formats (HLS, concat) are left out: they make FFmpeg open other files and addresses.
 _CONTAINERS = "wav,w64,flac,mp3,ogg,matroska,mov,avi,aac,aiff,caf,asf,au,nistsphere,amr,mpegts"
 _STATE_THEIR_LENGTH = ("flac", "mov")
+_JITTER_SECONDS = 0.1  # recorders' time stamps wander, with no sound missing
+_MOST_MP3_TAGS = 5
 
 
 class AudioError(OutburstError):
@@ -63,10 +68,8 @@ def stream(path: Path) -> Iterator[np.ndarray]:
                 raise AudioError(path, "has no sound track. Leave it out.")
             track = media.streams.audio[0]
             samples = 0
-            for block in _resample(_join(media.decode(track)), path):
+            for block in _resample(_join(_on_the_clock(media, path)), path):
                 samples += block.shape[1]
-                if samples > MAX_HOURS * 3600 * RATE:
-                    raise AudioError(path, f"is longer than {MAX_HOURS} hours. Split it.")
                 yield block
             if not samples:
                 raise AudioError(path, "is empty (no samples). Copy it again, or leave it out.")
@@ -126,6 +129,45 @@ def read_parts(path: Path, parts: Sequence[Part]) -> Iterator[tuple[int, np.ndar
         if not left[index]:
             yield index, np.concatenate(pieces.pop(index))
     yield from ((index, np.concatenate(piece)) for index, piece in pieces.items())
+
+
+def _on_the_clock(media: InputContainer, path: Path) -> Iterator[av.AudioFrame]:
+    """The sound's frames, with silence where the file has none, as a player would give them."""
+    origin = None if media.start_time is None else media.start_time / av.time_base
+    clock = 0.0
+    for frame in _frames(media):
+        gap = 0.0
+        if (time := frame.time) is not None:
+            origin = time if origin is None else origin
+            gap = time - origin - clock
+        gap = gap if gap > _JITTER_SECONDS else 0.0
+        clock += gap + frame.samples / frame.sample_rate
+        if clock > MAX_HOURS * 3600:
+            raise AudioError(path, f"is longer than {MAX_HOURS} hours. Split it.")
+        if gap:
+            yield from _silence(frame, round(gap * frame.sample_rate))
+        yield frame
+
+
+def _frames(media: InputContainer) -> Iterator[av.AudioFrame]:
+    # In MP3, a tag or padding after the first frame reaches the decoder as if it were sound.
+    excuses = _MOST_MP3_TAGS if media.format.name == "mp3" else 0
+    for packet in media.demux(media.streams.audio[0]):
+        try:
+            yield from packet.decode()
+        except av.InvalidDataError:
+            if (excuses := excuses - 1) < 0:
+                raise
+
+
+def _silence(like: av.AudioFrame, samples: int) -> Iterator[av.AudioFrame]:
+    zero = b"\x80" if like.format.name.startswith("u8") else b"\0"
+    for start in range(0, samples, like.sample_rate):
+        frame = av.AudioFrame(like.format, like.layout, min(like.sample_rate, samples - start))
+        frame.sample_rate, frame.time_base = like.sample_rate, like.time_base
+        for plane in frame.planes:
+            plane.update(zero * plane.buffer_size)
+        yield frame
 
 
 def _join(frames: Iterable[av.AudioFrame]) -> Iterator[av.AudioFrame]:

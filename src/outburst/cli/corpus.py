@@ -19,7 +19,8 @@ def check(
 ) -> None:
     """Look over a corpus, or this project's, and list all its problems."""
     from outburst.corpora.describe import describe
-    from outburst.corpora.read import guess_task, read_corpus
+    from outburst.corpora.layouts import guess_task
+    from outburst.corpora.read import read_corpus
     from outburst.corpora.source import Source, SplitRule
     from outburst.params import read_params
     from outburst.project import Project
@@ -38,6 +39,6 @@ def check(
 @app.command()
 def get_emogator(folder: Annotated[Path, Argument(help="A new folder.")]) -> None:
     """Download all of EmoGator (Apache-2.0, about 600 MB)."""
-    from outburst.corpora import emogator
+    from outburst.corpora import download
 
-    emogator.get_emogator(folder)
+    download.get_emogator(folder)

@@ -7,7 +7,8 @@ import pandas as pd
 
 from outburst.audio import FRAME_RATE
 from outburst.corpora.findings import Findings
-from outburst.corpora.table import fold, refuse_many_targets
+from outburst.corpora.spelling import fold
+from outburst.corpora.targets import refuse_many_targets
 from outburst.corpora.traces import Trace
 from outburst.errors import listing
 

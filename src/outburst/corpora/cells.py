@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 
 from outburst.corpora.findings import Findings
-from outburst.corpora.table import Table, fold
+from outburst.corpora.spelling import fold
+from outburst.corpora.table import Table
 
 _MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null", "?")
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
@@ -57,9 +58,11 @@ def numbers(
 def names(text: pd.Series) -> pd.Series:
     """Names with one spelling for those that differ only in case, spaces or accents' encoding.
 
-    >>> names(pd.Series(["Joy", "joy", "joy", "None"])).tolist()
-    ['joy', 'joy', 'joy', 'None']
+    >>> names(pd.Series(["Joy", "joy", "joy", "None", "3.0", "3"])).tolist()
+    ['joy', 'joy', 'joy', 'None', '3', '3']
     """
+    # A column of whole numbers gains a decimal when it passes through a program as floats.
+    text = text.str.replace(r"^(-?\d+)[.,]0{1,2}$", r"\1", regex=True)
     counts = text.value_counts().to_dict()
     spellings: dict[str, str] = {}
     for name in sorted(counts, key=lambda name: (-counts[name], name)):

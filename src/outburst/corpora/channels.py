@@ -12,6 +12,7 @@ from outburst.errors import OutburstError
 
 MIX = "mix"
 _LETTERS = 11  # the next is L, which means left
+_NUMBER = r"\d{1,3}(?:\.0)?"
 _SIDES = {"left": 0, "l": 0, "right": 1, "r": 1}
 _VALID = "left, right, a letter (A is the first channel) or mix"
 
@@ -44,7 +45,7 @@ def no_such_channel(text: str, channels: int) -> str:
 
 def resolve_channels(rows: pd.DataFrame, survey: Survey, findings: Findings) -> pd.Series:
     """The index (Int64) of each row's `channel`, missing for the mean of all."""
-    numbered = rows[rows.channel.str.fullmatch(r"\d{1,3}(?:\.0)?")]
+    numbered = rows[rows.channel.str.fullmatch(_NUMBER)]
     first: int | None = 0
     if not (numbered.channel.astype(float) == 0).any():
         heard = survey.hear({path: [Part(end=0.01)] for path in numbered.path})
@@ -62,7 +63,7 @@ def resolve_channels(rows: pd.DataFrame, survey: Survey, findings: Findings) -> 
 
 
 def _number(text: str) -> int | None:
-    return int(float(text)) if re.fullmatch(r"\d{1,3}(\.0)?", text) else None
+    return int(float(text)) if re.fullmatch(_NUMBER, text) else None
 
 
 def _first_number(column: Iterable[tuple[str, int]]) -> int | None:

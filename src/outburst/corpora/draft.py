@@ -6,6 +6,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from outburst.corpora.channels import MIX
 from outburst.corpora.traces import Trace
 
 PART = ["path", "start", "end", "channel"]
@@ -27,7 +28,7 @@ def item_names(rows: pd.DataFrame) -> list[str]:
     for file, start, end, channel in zip(*columns, strict=True):
         marks = {"from": start, "to": end}
         part = [f"{word} {time:.10g} s" for word, time in marks.items() if not np.isnan(time)]
-        part += [f"channel {channel}"] if channel not in ("", "mix") else []
+        part += [f"channel {channel}"] if channel not in ("", MIX) else []
         names.append(f"{file} ({' '.join(part)})" if part else file)
     return names
 

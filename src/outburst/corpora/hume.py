@@ -10,10 +10,12 @@ from outburst.corpora.draft import Draft, make_rows
 from outburst.corpora.findings import Findings
 from outburst.corpora.paths import audio_files
 from outburst.corpora.source import Source
-from outburst.corpora.table import Table, fold, read_table
+from outburst.corpora.spelling import fold
+from outburst.corpora.table import Table, read_table
 from outburst.corpora.targets import read_target
 from outburst.errors import OutburstError, listing
 
+LAYOUT = "Hume-VB"
 _TASKS = ("high", "two", "culture", "type")
 _NOT_TARGETS = ("file_id", "split", "country")
 
@@ -58,7 +60,7 @@ def read_hume(folder: Path, source: Source, findings: Findings) -> Draft:
         if set(_columns(table)) <= set(targets)
     }
     aligned = pd.DataFrame(labels).reindex(rows.index).reset_index(drop=True)
-    return Draft("Hume-VB", rows.reset_index(drop=True), aligned, submissions=submissions)
+    return Draft(LAYOUT, rows.reset_index(drop=True), aligned, submissions=submissions)
 
 
 def _name(task: str) -> str:

@@ -4,14 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from outburst.corpora.channels import parse_channel, resolve_channels
+from outburst.corpora.channels import MIX, resolve_channels
 from outburst.corpora.draft import PART
 from outburst.corpora.findings import Findings
 from outburst.corpora.manifest import read_manifest
 from outburst.corpora.survey import Survey
 from outburst.progress import say
-
-__all__ = ["list_audio", "parse_channel"]
 
 
 def list_audio(path: Path) -> pd.DataFrame:
@@ -25,7 +23,7 @@ def list_audio(path: Path) -> pd.DataFrame:
     if "rater" in table:
         rows = rows.drop_duplicates(PART)
     rows = rows.assign(
-        mix=rows.channel == "mix",
+        mix=rows.channel == MIX,
         channel=resolve_channels(rows, Survey(folder, None), findings),
         path=[str(folder / name) for name in rows.path.tolist()],
     )

@@ -11,7 +11,8 @@ from outburst.corpora.findings import Findings
 from outburst.corpora.paths import Finder
 from outburst.corpora.raw_ratings import combine_ratings
 from outburst.corpora.source import Source
-from outburst.corpora.table import Table, fold, read_table
+from outburst.corpora.spelling import fold
+from outburst.corpora.table import Table, read_table
 from outburst.corpora.targets import choose_targets, read_target
 from outburst.corpora.trace_sets import gather_traces
 from outburst.errors import OutburstError, listing

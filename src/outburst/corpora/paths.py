@@ -8,7 +8,7 @@ import unicodedata
 from pathlib import Path
 
 from outburst.audio.decode import SUFFIXES
-from outburst.corpora.table import fold
+from outburst.corpora.spelling import fold
 
 
 class Finder:

@@ -10,16 +10,14 @@ from outburst.corpora.corpus import COLUMN, FINAL, Corpus, Summary, Target
 from outburst.corpora.draft import item_names
 from outburst.corpora.findings import Findings
 from outburst.corpora.groups import check_leaks, find_duplicates, link_groups
-from outburst.corpora.layouts import guess_task, read_draft
+from outburst.corpora.layouts import read_draft
 from outburst.corpora.sounds import check_sounds
 from outburst.corpora.source import DEMO, Source, SplitRule, corpus_folder, corpus_path
+from outburst.corpora.spelling import fold
 from outburst.corpora.splits import make_splits, read_given
 from outburst.corpora.survey import Survey
-from outburst.corpora.table import fold
 from outburst.errors import listing
 from outburst.project import Task
-
-__all__ = ["guess_task", "read_corpus"]
 
 _ITEMS = [
     "file",

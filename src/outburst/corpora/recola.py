@@ -7,7 +7,7 @@ from outburst.corpora.draft import Draft, make_rows
 from outburst.corpora.findings import Findings
 from outburst.corpora.paths import audio_files
 from outburst.corpora.source import Source
-from outburst.corpora.table import fold
+from outburst.corpora.spelling import fold
 from outburst.corpora.traces import Trace, read_traces
 from outburst.errors import OutburstError, listing
 

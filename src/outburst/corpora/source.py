@@ -6,6 +6,7 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
+from outburst.corpora.raters import Combine
 from outburst.settings import Settings
 
 DEMO = "synthetic-demo"
@@ -21,7 +22,7 @@ class Source(Settings):
     """Targets that are classes although they look numeric."""
     channel: str | None = None
     """The channel of rows that name none."""
-    combine: Literal["mean", "agreement"] = "mean"
+    combine: Combine = "mean"
     ratings: Literal["auto", "gold", "individual"] = "auto"
     """Which of RECOLA's ratings to read. `auto` is the gold standard where there is one."""
 

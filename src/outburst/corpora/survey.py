@@ -10,6 +10,7 @@ from pathlib import Path
 
 import pandas as pd
 
+from outburst.audio import decode
 from outburst.audio.decode import AudioError, Part, stream
 from outburst.audio.probe import Probe, probe
 from outburst.digest import digest_file, digest_json
@@ -18,7 +19,7 @@ from outburst.parallel import map_ahead
 from outburst.progress import progress
 
 REVISION = 1
-"""To be raised when `probe` or the decoder would give another result."""
+"""To be raised when `probe` would give another result."""
 _SETTLED_NS = 2 * 10**9
 _SAVE_EVERY_SECONDS = 30
 
@@ -34,7 +35,7 @@ class Heard:
 class Survey:
     def __init__(self, folder: Path, memo: Path | None) -> None:
         self._folder = str(folder)
-        self._file = memo / f"audio-{REVISION}.json" if memo else None
+        self._file = memo / f"audio-{decode.REVISION}-{REVISION}.json" if memo else None
         self._digests, self._probes = self._load()
         self._unsaved = False
 

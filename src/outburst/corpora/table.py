@@ -4,7 +4,6 @@ import csv
 import io
 import math
 import re
-import unicodedata
 import zipfile
 import zlib
 from collections.abc import Collection, Iterator
@@ -17,27 +16,17 @@ import charset_normalizer
 import pandas as pd
 
 from outburst.corpora.findings import Findings
+from outburst.corpora.spelling import fold
 from outburst.errors import OutburstError, listing
 
 SUFFIXES = (".csv", ".tsv", ".txt", ".xlsx")
 MAX_MEGABYTES = 200
 MAX_CELLS = 20_000_000
 MAX_COLUMNS = 2000
-MAX_TARGETS = 500
 _HEADER_WITHIN = 50
 _ENCODINGS = ["utf_8", "utf_16", "cp1252"]
-_INVISIBLE = re.compile("[\0\u200b\ufeff]")
 
 Rows = Iterator[tuple[int, list[str]]]
-
-
-def fold(text: str) -> str:
-    """The form in which two spellings of one name are equal.
-
-    >>> fold(" Mean  Valence ")
-    'mean valence'
-    """
-    return " ".join(unicodedata.normalize("NFKC", _INVISIBLE.sub("", text)).split()).casefold()
 
 
 @dataclass(frozen=True, eq=False)
@@ -78,13 +67,6 @@ def read_table(path: Path, name: str, keys: Collection[str], findings: Findings)
         readings = [_split(text, delimiter, name) for delimiter in ",;\t|"]
     header, rows = _find_header(readings, keys, name)
     return _tabulate(header, rows, name, findings)
-
-
-def refuse_many_targets(targets: Collection[str], name: str) -> None:
-    if len(targets) > MAX_TARGETS:
-        raise OutburstError(
-            f"{name} has over {MAX_TARGETS} targets, the limit. Choose with --targets."
-        )
 
 
 def _refuse_large(size: int, name: str) -> None:

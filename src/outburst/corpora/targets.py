@@ -1,14 +1,25 @@
 """The target columns of a clips table: which they are, and whether numbers or classes."""
 
+from collections.abc import Collection
+
 import pandas as pd
 
 from outburst.corpora.cells import is_missing, looks_numeric, names, numbers
 from outburst.corpora.findings import Findings
 from outburst.corpora.source import Source
-from outburst.corpora.table import Table, fold, refuse_many_targets
+from outburst.corpora.spelling import fold
+from outburst.corpora.table import Table
 from outburst.errors import OutburstError, listing
 
+MAX_TARGETS = 500
 MAX_CLASSES = 1000
+
+
+def refuse_many_targets(targets: Collection[str], name: str) -> None:
+    if len(targets) > MAX_TARGETS:
+        raise OutburstError(
+            f"{name} has over {MAX_TARGETS} targets, the limit. Choose with --targets."
+        )
 
 
 def choose_targets(table: Table, free: list[str], source: Source, findings: Findings) -> list[str]:
@@ -44,7 +55,8 @@ def read_target(table: Table, target: str, source: Source, findings: Findings) -
     if column not in map(fold, source.classes) and (looks_numeric(text) or is_missing(text).all()):
         hint = f" If {target} holds classes, list it under the setting `classes`."
         return numbers(table, column, findings, hint=hint)
-    classes = names(text).where(text != "")
+    # `NA` is a class among words, and a missing value among numbers.
+    classes = names(text).mask(is_missing(text) if looks_numeric(text) else text == "")
     if classes.nunique() > MAX_CLASSES:
         raise OutburstError(
             f"{target} in {table.name} has {classes.nunique():,} classes; the limit is "

@@ -9,7 +9,7 @@ import pandas as pd
 
 from outburst.corpora.findings import Findings
 from outburst.corpora.paths import Finder
-from outburst.corpora.table import fold
+from outburst.corpora.spelling import fold
 from outburst.corpora.traces import Trace, read_traces
 from outburst.errors import listing
 

@@ -9,7 +9,9 @@ import pandas as pd
 
 from outburst.corpora.cells import is_missing, looks_numeric, names, numbers
 from outburst.corpora.findings import Findings
-from outburst.corpora.table import Table, fold, read_table, refuse_many_targets
+from outburst.corpora.spelling import fold
+from outburst.corpora.table import Table, read_table
+from outburst.corpora.targets import refuse_many_targets
 from outburst.errors import OutburstError
 
 _TIMES = ("time", "second", "videotime", "frametime", "seconds", "time (s)", "time_s")

@@ -5,7 +5,7 @@ from pathlib import PurePosixPath
 import numpy as np
 import pandas as pd
 
-from outburst.corpora.corpus import Corpus
+from outburst.corpora.corpus import FINAL, Corpus
 from outburst.evaluation.clips import best_guesses
 from outburst.progress import say
 
@@ -13,7 +13,8 @@ from outburst.progress import say
 def submissions(corpus: Corpus, test_rows: pd.DataFrame) -> dict[str, pd.DataFrame]:
     """A table for each A-VB task, by its name."""
     summary = corpus.summary
-    if not summary.submissions or test_rows.empty:
+    # Under cross-validation the test rows are folds of the training set, not the challenge's.
+    if not summary.submissions or test_rows.empty or corpus.scored_fits != [FINAL]:
         return {}
     files, outputs = corpus.items.file[test_rows["item"]].tolist(), np.stack(test_rows.outputs)
     if silent := summary.silent_test_files:

@@ -38,16 +38,6 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     write_whole(path, content.getbuffer())
 
 
-def csv_text(table: pd.DataFrame) -> str:
-    """`table` as CSV, without its index.
-
-    >>> print(csv_text(pd.DataFrame({"file": ["=a"], "end": [3599.1234], "joy": [1 / 3]})), end="")
-    file,end,joy
-    '=a,3599.123,0.333333
-    """
-    return "".join(_lines(table, ","))
-
-
 def encode(text: str) -> bytes:
     """UTF-8, with an escape for each byte of a file name that was not text."""
     return text.encode(errors="backslashreplace")

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from outburst.audio import RATE
+from outburst.audio import RATE, decode
 from outburst.audio.clips import window
 from outburst.audio.decode import Part, stream_part
 from outburst.corpora.survey import parts_of
@@ -79,7 +79,7 @@ def extract_frames(
         store.fill(
             out / name,
             label=f"{name} frames",
-            recipe=extractor.recipe() | {"frames": True},
+            recipe=extractor.recipe() | {"frames": True, "decoder": decode.REVISION},
             seconds=dict(zip(recordings.recording, recordings.seconds, strict=True)),
             compute=partial(compute, extractor),
         )

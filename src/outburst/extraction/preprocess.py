@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from outburst.audio import RATE
+from outburst.audio import RATE, decode
 from outburst.audio.clips import (
     Augmentation,
     ClipAudio,
@@ -26,6 +26,7 @@ from outburst.store.reader import Arrays
 
 REVISION = 1
 """Raised whenever a change to the code changes the prepared audio."""
+_CODE = {"revision": REVISION, "decoder": decode.REVISION}
 WINDOWS, _SETTINGS = "windows.parquet", "settings.json"
 
 
@@ -86,7 +87,7 @@ def _prepare_clips(
     store.fill(
         out,
         label="audio",
-        recipe={"kind": "audio", "trim_db": audio.trim_db, "revision": REVISION},
+        recipe={"kind": "audio", "trim_db": audio.trim_db, **_CODE},
         seconds=dict(zip(recordings.recording, recordings.seconds, strict=True)),
         compute=compute,
     )
@@ -112,7 +113,7 @@ def _augment(
     store.fill(
         out / "copies",
         label="augmented copies",
-        recipe={"kind": "copies", **recipe, "revision": REVISION},
+        recipe={"kind": "copies", **recipe, **_CODE},
         seconds={
             f"{recording}-{copy}": min(audio.seconds, clips.length(recording) / RATE)
             for copy in range(1, settings.copies + 1)

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
+from pathlib import Path
 from typing import Any, TypeVar
 
 from pydantic import Field, field_validator
@@ -40,9 +41,10 @@ class Compute(Settings):
 class Workers(ExitStack):
     """A cluster starts only once there is something to compute, and stops on exit."""
 
-    def __init__(self, settings: Compute) -> None:
+    def __init__(self, settings: Compute, keys: Path) -> None:
+        """`keys` is a folder for Slurm's TLS keys, which the nodes can read and git ignores."""
         super().__init__()
-        self.settings = settings
+        self.settings, self.keys = settings, keys
 
     def map(self, work: Callable[[Job, str], Result], jobs: Iterable[Job]) -> Iterator[Result]:
         """`work(job, device)` for each job, in any order."""
@@ -74,7 +76,8 @@ class Workers(ExitStack):
         )
         cluster: Any = self.settings.cluster
         if cluster == "slurm":
-            cluster = self.enter_context(dask_jobqueue.SLURMCluster(**slurm_options(self.settings)))
+            options = slurm_options(self.settings, self.keys)
+            cluster = self.enter_context(dask_jobqueue.SLURMCluster(**options))
         elif "://" not in cluster:
             cluster = self.enter_context(distributed.SpecCluster(**_local_spec(cluster)))
         try:
@@ -94,7 +97,7 @@ class _Errand:
         return self.work(*self.arguments)
 
 
-def slurm_options(settings: Compute) -> dict[str, Any]:
+def slurm_options(settings: Compute, keys: Path) -> dict[str, Any]:
     """One encoder a job, throwaway TLS keys since the nodes must reach us, and no dashboard."""
     given = settings.slurm
     if missing := [name for name in ("n_workers", "cores", "memory") if name not in given]:
@@ -104,6 +107,7 @@ def slurm_options(settings: Compute) -> dict[str, Any]:
     threads = [f"export {name}={count}" for name, count in _threads(given["cores"]).items()]
     return {
         "security": True,
+        "shared_temp_directory": str(keys),
         **given,
         "cores": 1,
         "job_cpu": given["cores"],

@@ -134,7 +134,7 @@ class BatchedEncoder:
         on_gpu = self.device.type == "cuda"
         with torch.autocast("cuda", torch.float16) if on_gpu else nullcontext():
             features, frames = self.network(padded, lengths)
-        if on_gpu and not features.isfinite().all():  # large models overflow float16
+        if not features.isfinite().all():  # large models overflow float16
             features, frames = self.network(padded, lengths)
         fits = (features.abs().flatten(1).amax(dim=1) < FLOAT16_MAX).tolist()
         halves = features.half().cpu().numpy()

@@ -9,6 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from outburst.audio import RATE
+from outburst.errors import OutburstError
 
 if TYPE_CHECKING:
     from outburst.features.image import MelImage
@@ -23,9 +24,14 @@ class ImageNetwork(nn.Module):
     def __init__(self, settings: "MelImage") -> None:
         super().__init__()
         self.settings = settings
-        self.vit: Any = timm.create_model(
-            f"local-dir:{settings.folder()}", pretrained=True, dynamic_img_size=True
-        )
+        any_size = {"dynamic_img_size": True, "dynamic_img_pad": True}
+        try:
+            self.vit: Any = timm.create_model(f"local-dir:{settings.folder()}", True, **any_size)
+        except TypeError:
+            raise OutburstError(
+                f"{settings.model} takes images of one size only. Choose a plain vision "
+                "transformer, such as DINO or DINOv2."
+            ) from None
         self.mel = torchaudio.transforms.MelSpectrogram(
             RATE, n_fft=1024, hop_length=settings.hop, n_mels=settings.bands, pad_mode="constant"
         )

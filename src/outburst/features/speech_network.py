@@ -4,6 +4,7 @@ Their own `forward` cannot stop early, pads Whisper to 30 s, and lets padding in
 """
 
 import json
+import warnings
 from collections.abc import Iterator
 from typing import TYPE_CHECKING, Any
 
@@ -35,6 +36,7 @@ def load_pretrained(settings: "Speech", depth: int) -> Any:
     whisper = {"encoder_layers": kept, "decoder_layers": 0}
     transformers.logging.set_verbosity_error()  # it would list every layer that is left out
     transformers.logging.disable_progress_bar()
+    warnings.filterwarnings("ignore", "Support for mismatched key_padding_mask")  # WavLM's own
     model, loading = getattr(transformers, _CLASSES[family]).from_pretrained(
         settings.folder(),
         output_loading_info=True,
@@ -125,7 +127,11 @@ class _WaveFront(nn.Module):
         hidden = self.projection(nn.utils.rnn.pad_sequence(each, batch_first=True))
         hidden = hidden[0] if isinstance(hidden, tuple) else hidden
         hidden = hidden * length_mask(frames, max(frames), sounds.device)[..., None]
-        return self.norm(hidden + self.positions(hidden)), frames
+        if getattr(self.positions, "batch_norm", None) is None:
+            return self.norm(hidden + self.positions(hidden)), frames
+        # A batch norm before the convolution would move the padding away from zero.
+        each = [self.positions(own[None, :n])[0] for own, n in zip(hidden, frames, strict=True)]
+        return self.norm(hidden + nn.utils.rnn.pad_sequence(each, batch_first=True)), frames
 
     def _convolve(self, sound: Tensor) -> Tensor:
         sound = functional.pad(sound, (max(0, self.SHORTEST - len(sound)), 0))

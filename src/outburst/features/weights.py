@@ -1,5 +1,6 @@
 """Finding a pretrained model, on the Hugging Face hub or in a folder, and naming its weights."""
 
+import json
 from functools import cache
 from pathlib import Path
 from typing import Any, Self
@@ -9,7 +10,11 @@ from outburst.errors import OutburstError
 from outburst.features.extractor import Extractor
 
 _CONFIGS = ["config.json", "preprocessor_config.json"]
-_WEIGHTS = (["model*.safetensors", "model.safetensors.index.json"], ["pytorch_model*.bin*"])
+# The one file, or the index and its parts. A repository may also hold variants that are never read.
+_WEIGHTS = [
+    [f"{stem}.{suffix}", f"{stem}.{suffix}.index.json", f"{stem}-*-of-*.{suffix}"]
+    for stem, suffix in (("model", "safetensors"), ("pytorch_model", "bin"))
+]
 
 
 class Pretrained(Extractor):
@@ -34,7 +39,7 @@ class Pretrained(Extractor):
             return folder, folder.name
         folder = Path(self.model).resolve()
         if not _is_complete(folder):
-            raise OutburstError(f"{folder} needs a config.json and a model.safetensors")
+            raise OutburstError(f"{folder} needs a config.json and all of model.safetensors")
         files = _matching(folder, _CONFIGS + _WEIGHTS[0] + _WEIGHTS[1])
         weights = digest_json([_digest(file, file.stat().st_ctime_ns) for file in files])
         if self.weights not in (None, weights):
@@ -52,7 +57,12 @@ def _matching(folder: Path, patterns: list[str]) -> list[Path]:
 
 
 def _is_complete(folder: Path) -> bool:
-    return (folder / "config.json").exists() and bool(_matching(folder, _WEIGHTS[0] + _WEIGHTS[1]))
+    def has_parts(index: Path) -> bool:
+        parts = json.loads(index.read_bytes())["weight_map"].values() if index.exists() else ()
+        return bool(parts) and all((folder / part).exists() for part in parts)
+
+    found = ((folder / whole).exists() or has_parts(folder / index) for whole, index, _ in _WEIGHTS)
+    return (folder / "config.json").exists() and any(found)
 
 
 def _snapshot(name: str, commit: str | None) -> Path:

@@ -8,7 +8,7 @@ from numpy.lib.stride_tricks import sliding_window_view
 from pydantic import Field
 
 from outburst.audio import FRAME_RATE
-from outburst.corpora.raters import rater_weights, weighted_mean
+from outburst.corpora.raters import Combine, rater_weights, weighted_mean
 from outburst.settings import Settings
 
 
@@ -77,9 +77,7 @@ class Trace:
     steepness: np.ndarray
 
     @classmethod
-    def of(
-        cls, ratings: np.ndarray, rule: BurstRule, combine: Literal["mean", "agreement"]
-    ) -> Self:
+    def of(cls, ratings: np.ndarray, rule: BurstRule, combine: Combine) -> Self:
         """From `ratings` (frames, raters)."""
         weights = rater_weights(ratings, combine)
         reach = round(rule.delta_seconds * FRAME_RATE / 2)

@@ -5,6 +5,7 @@ from collections.abc import Collection
 import pandas as pd
 
 from outburst.evaluation.board import HEADLINES, Figure
+from outburst.scores.intervals import Estimate
 
 _COLUMNS = {
     "model": "Model [95% interval]",
@@ -19,7 +20,7 @@ def with_interval(scores: pd.DataFrame) -> pd.Series:
     """Each row's `value` with its `low` and `high`, where it has them."""
     return pd.Series(
         [
-            f"{value:.3f}" + ("" if pd.isna(low) else f" [{low:.3f}, {high:.3f}]")
+            f"{Estimate(value, None if pd.isna(low) else low, high):.3f}"
             for value, low, high in zip(scores.value, scores.low, scores.high, strict=True)
         ],
         scores.index,

@@ -1,5 +1,6 @@
 import json
 
+from outburst.corpora import hume
 from outburst.evaluation.compare import TALLIES, save_tallies
 from outburst.evaluation.metrics import choose_metrics
 from outburst.evaluation.results import Results
@@ -24,8 +25,9 @@ def run(project: Project, task: str) -> None:
     write_whole(
         project.reports(task, "metrics.json"), f"{json.dumps(metrics, indent=1)}\n".encode()
     )
-    if task == "clips":
+    if task == "clips" and results.corpus.summary.layout == hume.LAYOUT:
         folder = project.reports(task, "submissions")
+        folder.mkdir(exist_ok=True)  # DVC expects it, whatever the targets and the split
         for name, table in submissions(results.corpus, results.rows("test")).items():
             write_table(table, folder / f"A-VB-{name}_{settings.team}_{settings.submission}.csv")
     say(plain_text(headline_table(scores)))

@@ -18,7 +18,7 @@ def run(project: Project, task: str) -> None:
 
 def extract(project: Project, task: str, extractors: Mapping[str, Extractor], out: Path) -> None:
     store = Store(project.store)
-    with Workers(project.section("compute", Compute)) as workers:
+    with Workers(project.section("compute", Compute), keys=store.folder) as workers:
         if task == "clips":
             extract_clips(extractors, project.data(task, "audio"), store, workers, out)
         else:

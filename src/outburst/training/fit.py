@@ -40,8 +40,9 @@ def fit(
         if parameter.requires_grad:
             by_rate.setdefault(rate_of(name), []).append(parameter)
     optimisers = {rate: Adam(group, settings.weight_decay) for rate, group in by_rate.items()}
-    live = [t for t in network.state_dict().values() if t.is_floating_point()]
-    average = [tensor.clone() for tensor in live]
+    # The parameters themselves and no aliases, as cuDNN moves a GRU's weights to new memory.
+    live = [t for t in network.state_dict(keep_vars=True).values() if t.is_floating_point()]
+    average = [tensor.detach().clone() for tensor in live]
 
     history: list[Epoch] = []
     best, best_loss, waited, steps, lr = {}, math.inf, 0, 0, settings.lr
@@ -56,13 +57,14 @@ def fit(
             steps += 1
             if settings.average_weights:
                 # The average spans about the last fifth of training, however long that is.
-                torch._foreach_lerp_(average, live, 5 / (steps + 4))
+                with torch.no_grad():
+                    torch._foreach_lerp_(average, live, 5 / (steps + 4))
 
         network.eval()
         trained = copy.deepcopy(network.state_dict())
-        if settings.average_weights:
-            torch._foreach_copy_(live, average)
         with torch.no_grad(), _coarse_products(live[0].device):
+            if settings.average_weights:
+                torch._foreach_copy_(live, average)
             val_loss, val_score = validate()
         train_loss = float(torch.stack(seen).mean())
         if not math.isfinite(train_loss + val_loss):
