@@ -6,6 +6,7 @@ sys.path.append(str(Path(__file__).parent.parent / "tests"))  # for the plain ne
 
 from benchmarks import commands, encoders, heads, nkululeko
 from benchmarks.bench import Bench
+from outburst.cli import reuse_freed_memory
 
 ALL = [
     nkululeko.egemaps_against_nkululeko,
@@ -33,6 +34,7 @@ parser.add_argument("--sample", type=int, default=60, help="clips that a plain l
 parser.add_argument("--work", type=Path, default=Path(".outburst/benchmarks"))
 parser.add_argument("--only", nargs="+", choices=NAMES, default=list(NAMES))
 given = parser.parse_args()
+reuse_freed_memory()  # as the command does; here it serves both sides
 given.work.mkdir(parents=True, exist_ok=True)
 folders = (given.emogator.resolve(), given.speech.resolve())
 bench = Bench(*folders, given.speakers, given.sample, given.work.resolve())

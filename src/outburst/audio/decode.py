@@ -22,6 +22,12 @@ SUFFIXES = frozenset(
 )
 # Playlist formats (HLS, concat) are left out: they make FFmpeg open other files and addresses.
 _CONTAINERS = "wav,w64,flac,mp3,ogg,matroska,mov,avi,aac,aiff,caf,asf,au,nistsphere,amr,mpegts"
+_OPTIONS = {
+    "format_whitelist": _CONTAINERS,
+    "protocol_whitelist": "file",
+    # FFmpeg searches a WAV's samples for hidden DTS, which takes ten times as long as reading them.
+    "max_probe_packets": "1",
+}
 _STATE_THEIR_LENGTH = ("flac", "mov")
 _JITTER_SECONDS = 0.1  # recorders' time stamps wander, with no sound missing
 _MOST_MP3_TAGS = 5
@@ -61,9 +67,8 @@ def stream(path: Path) -> Iterator[np.ndarray]:
         raise AudioError(path, "does not exist. Check the path and its letter case.")
     if not path.stat().st_size:
         raise AudioError(path, "is empty (0 bytes). Copy it again, or leave it out.")
-    options = {"format_whitelist": _CONTAINERS, "protocol_whitelist": "file"}
     try:
-        with av.open(f"file:{path}", container_options=options) as media:
+        with av.open(f"file:{path}", container_options=_OPTIONS) as media:
             if not media.streams.audio:
                 raise AudioError(path, "has no sound track. Leave it out.")
             track = media.streams.audio[0]

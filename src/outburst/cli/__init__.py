@@ -25,7 +25,11 @@ for commands in (models, project, corpus):
 
 def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    _reuse_freed_memory()
+    if "OMP_WAIT_POLICY" not in os.environ:
+        # By default a waiting thread spins so long that a fit takes three times as long when
+        # another program shares its cores.
+        os.environ.setdefault("GOMP_SPINCOUNT", "1500")
+    reuse_freed_memory()
     # Importing torch makes a million objects that stay, and searching them for cycles over and
     # over takes seconds.
     gc.set_threshold(200_000)
@@ -39,7 +43,7 @@ def main() -> None:
         sys.exit(f"Error: {error}. {remedy}")
 
 
-def _reuse_freed_memory() -> None:
+def reuse_freed_memory() -> None:
     # glibc hands each large tensor's pages back to the system, and the next batch faults them
     # in again, which can take longer than the arithmetic.
     if platform.libc_ver()[0] == "glibc":
