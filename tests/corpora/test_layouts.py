@@ -112,7 +112,7 @@ def test_a_folder_is_read_by_its_manifest_or_asks_for_one(clips):
     manifest = clips.manifest()
     assert_same(read(clips.folder), read(manifest))
     manifest.rename(clips.folder / "labels.csv")
-    assert "labels.csv is the manifest" in refusal(clips.folder)
+    assert "among these: labels.csv" in refusal(clips.folder)
 
 
 def test_a_moved_corpus_reads_the_same(clips, tmp_path_factory):

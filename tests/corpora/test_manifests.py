@@ -124,3 +124,15 @@ def test_whole_numbers_saved_as_floats_name_the_same_speakers_and_classes(clips)
     assert "both" in refusal(clips.manifest(speaker=speakers, split=split))
     corpus = read(clips.manifest(joy=["1", "1.0", "2", "2.0", "2", "NA"] * 2), classes="joy")
     assert corpus.summary.targets[0].classes == ("1", "2")
+
+
+def test_the_audio_column_may_have_another_usual_name_but_only_one(clips):
+    clean = read(clips.manifest())
+    clips.table = clips.table.rename(columns={"file": "Filename"})
+    assert_same(read(clips.manifest()), clean)
+    assert "filename, path. Rename" in refusal(clips.manifest(path="audio"))
+
+
+def test_names_without_their_folder_or_suffix_are_not_guessed_but_shown(clips):
+    manifest = clips.manifest(file=[f"{number:02}" for number in range(12)])
+    assert "there is audio/00.wav" in refusal(manifest)

@@ -6,6 +6,8 @@ import gc
 import os
 import platform
 import sys
+from importlib.metadata import version
+from typing import Annotated
 
 import typer
 
@@ -21,6 +23,21 @@ app = typer.Typer(
 )
 for commands in (models, project, corpus):
     app.add_typer(commands.app)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(version("outburst"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="The version.")
+    ] = False,
+) -> None:
+    pass
 
 
 def main() -> None:

@@ -34,6 +34,7 @@ def predict(
 
     _check_out(out, files)
     from outburst.inference.loading import load
+    from outburst.inference.predictor import UNFAMILIAR
 
     predictor = load(model, device=device, trust_plugins=trust_plugins)
     errors: list[OutburstError] = []
@@ -42,6 +43,8 @@ def predict(
         write_table(table, out)
     else:
         print(plain_text(_for_reading(predictor, table)))
+        if (table.note == UNFAMILIAR).any():
+            say("Predictions for unfamiliar sounds are unreliable. --out FILE writes them too.")
     for error in errors:
         say(f"Error: {error}")
     raise Exit(bool(errors))

@@ -23,7 +23,7 @@ def read_class_folders(folder: Path, source: Source, findings: Findings) -> Draf
     files = [file for file, folders in steps.items() if len(folders) > depth]
     classes = names(pd.Series([steps[file][depth] for file in files], dtype="str"))
     tables = sorted(path.name for path in folder.iterdir() if path.suffix.lower() in SUFFIXES)
-    advice = f"If one of {listing(tables)} is the manifest, name that file." if tables else ""
+    advice = f"Name the manifest, if it is among these: {listing(tables)}." if tables else ""
     if not 2 <= classes.nunique() <= MAX_CLASSES:
         raise OutburstError(
             f"{folder} is not Hume-VB or EmoGator, and does not hold 2 to {MAX_CLASSES} folders "

@@ -15,7 +15,7 @@ def guess_task(path: Path | str) -> Task:
     """The task that the corpus at `path` is made for."""
     path = Path(path).expanduser()
     if path.is_file():
-        table = read_table(path, path.name, ["file"], Findings())
+        table = read_table(path, path.name, manifest.FILE_HEADERS, Findings())
         return "bursts" if "ratings" in table else "clips"
     return "bursts" if recola.find_release(path) or _manifest(path, "bursts") else "clips"
 

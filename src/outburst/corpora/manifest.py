@@ -18,11 +18,12 @@ from outburst.corpora.trace_sets import gather_traces
 from outburst.errors import OutburstError, listing
 
 _RESERVED = {"file", "ratings", "rater", "channel", "start", "end", *LINKS}
+FILE_HEADERS = ("file", "filename", "file_name", "file name", "path", "filepath", "file_path")
 
 
 def read_manifest(path: Path, findings: Findings) -> tuple[Table, pd.DataFrame]:
     """A manifest and its rows, in its own order."""
-    table = read_table(path, path.name, ["file"], findings)
+    table = _with_file_column(read_table(path, path.name, FILE_HEADERS, findings))
     file = table.text("file")
     findings.each(
         "Rows with no audio",
@@ -46,7 +47,21 @@ def read_manifest(path: Path, findings: Findings) -> tuple[Table, pd.DataFrame]:
         channel=table.text("channel").str.lower().mask(is_missing(table.text("channel")), ""),
         **{column: names(table.text(column)) for column in LINKS},
     )
+    if hint := finder.hint(rows.path):
+        findings.problem("Missing audio", f"{table.name} names no file that exists, but {hint}")
     return table, rows
+
+
+def _with_file_column(table: Table) -> Table:
+    found = [name for name in FILE_HEADERS if name in table]
+    if "file" in found:
+        return table
+    if len(found) > 1:
+        raise OutburstError(
+            f"{table.name} has the columns {listing(found)}. Rename the audio's to `file`."
+        )
+    headers = {"file" if name in found else name: text for name, text in table.headers.items()}
+    return Table(table.name, table.cells.rename(columns={found[0]: "file"}), headers)
 
 
 def read_clips(path: Path, source: Source, findings: Findings) -> Draft:

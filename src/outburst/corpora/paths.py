@@ -5,6 +5,7 @@ import os
 import posixpath
 import re
 import unicodedata
+from collections.abc import Collection
 from pathlib import Path
 
 from outburst.audio.decode import SUFFIXES
@@ -44,6 +45,16 @@ class Finder:
                 fits = {name: shape.fullmatch(name) for name in found}
                 return {name: "/".join(fit.groups()) if fit else name for name, fit in fits.items()}
         return {}
+
+    def hint(self, paths: Collection[str]) -> str:
+        """If none of `paths` exists, a file that the first may mean. It is never used unasked."""
+        if not len(paths) or any(os.path.exists(os.path.join(self.folder, p)) for p in paths):
+            return ""
+        name = glob.escape(posixpath.basename(next(iter(paths))))
+        for pattern in (f"{'*/' * depth}{name}{end}" for depth in range(3) for end in ("", ".*")):
+            if found := sorted(glob.glob(pattern, root_dir=self.folder)):
+                return f"there is {found[0]}. Write each path like that, from the table's folder."
+        return ""
 
     def _respell(self, steps: list[str]) -> str | None:
         path = ""
