@@ -17,7 +17,7 @@ from outburst.parallel import map_ahead
 from outburst.progress import say
 
 # A CPU is fastest while a batch's activations stay in its cache; a GPU needs far more to be busy.
-BATCH_SECONDS = {"cpu": 30, "cuda": 1200}
+BATCH_SECONDS = {"cpu": 15, "cuda": 1200}
 FLOAT16_MAX = float(np.finfo(np.float16).max)
 
 
