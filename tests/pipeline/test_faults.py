@@ -72,7 +72,8 @@ def test_kills_and_ctrl_c_change_no_score(fresh, calm, tmp_path):
     while landed < KILLS:
         folder = copy_project(fresh, tmp_path / f"killed-{landed}-{draw.random()}")
         if not landed:
-            assert "Traceback" not in stop(folder, "extract-clips", 1, signal.SIGINT)[1]
+            said = stop(folder, "extract-clips", 1.5, signal.SIGINT)[1]
+            assert "Traceback" not in said and "Running stage" not in said
         for number in sorted(draw.sample(range(len(stages)), min(KILLS_A_RUN, KILLS - landed))):
             stage, seconds = stages[number]
             landed += stop(folder, stage, draw.uniform(0, seconds), signal.SIGKILL)[0]

@@ -9,6 +9,7 @@ from typer import Argument, Option, Typer
 
 from outburst.cli.options import Channel, Classes, Out, Targets, source
 from outburst.errors import OutburstError
+from outburst.interrupts import stopping_at_once
 
 app = Typer()
 
@@ -81,6 +82,7 @@ def store(
 @app.command(hidden=True)
 def stage(name: str, task: Annotated[str | None, Argument()] = None) -> None:
     """Run one stage of dvc.yaml."""
-    from outburst.project import Project
+    with stopping_at_once():
+        from outburst.project import Project
 
-    importlib.import_module(f"outburst.stages.{name}").run(Project(), *filter(None, [task]))
+        importlib.import_module(f"outburst.stages.{name}").run(Project(), *filter(None, [task]))

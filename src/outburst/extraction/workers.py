@@ -12,6 +12,7 @@ from pydantic import Field, field_validator
 
 from outburst.errors import OutburstError
 from outburst.features.extractor import DEVICES
+from outburst.interrupts import tidying_up
 from outburst.parallel import CORES
 from outburst.progress import say
 from outburst.settings import Settings
@@ -70,6 +71,7 @@ class Workers(ExitStack):
             import distributed
         except ImportError:
             raise OutburstError("compute.cluster needs Dask. Install outburst[cluster].") from None
+        self.enter_context(tidying_up())
         # A job is megabytes of audio by design.
         self.enter_context(
             dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
