@@ -1,4 +1,7 @@
 # Outburst's docs/settings.md explains every setting.
+# A comment or empty line right after a list breaks this file once `dvc exp run -S` empties it.
+# `tables` is [clips], [bursts] or both: the papers' tables and figures.
+tables: []
 train:  # both tasks
   lr: 0.002
   epochs: 30
@@ -91,8 +94,6 @@ report:
   by: []
   team: TEAM
   submission: 1
-
-tables: []  # [clips], [bursts] or both: the papers' tables and figures
 
 compute:  # never part of a cache key
   device: auto

@@ -17,12 +17,18 @@ def tidying_up() -> AbstractContextManager[None]:
 
 
 @contextmanager
-def _swapped(before: Any, during: Any) -> Iterator[None]:
-    if signal.getsignal(signal.SIGINT) != before:  # ignored, as in a background job
-        yield
-        return
-    signal.signal(signal.SIGINT, during)
+def kept() -> Iterator[None]:
+    """Undoes whatever the code within does to Ctrl-C."""
+    before = signal.getsignal(signal.SIGINT)
     try:
         yield
     finally:
         signal.signal(signal.SIGINT, before)
+
+
+@contextmanager
+def _swapped(before: Any, during: Any) -> Iterator[None]:
+    with kept():
+        if signal.getsignal(signal.SIGINT) == before:  # a background job goes on ignoring it
+            signal.signal(signal.SIGINT, during)
+        yield

@@ -1,6 +1,7 @@
 import os
 import signal
 import subprocess
+import sys
 import threading
 import time
 
@@ -10,7 +11,7 @@ import psutil
 import pytest
 from dask_jobqueue import SLURMCluster
 from distributed import Client
-from projects import BIN, change, copy_project, environment, make_project, run_stages
+from projects import BIN, change, copy_project, environment, make_project, run, run_stages
 
 from outburst.extraction.workers import Compute, Workers, slurm_options
 from outburst.store import cache
@@ -74,6 +75,22 @@ def test_local_workers_listen_on_the_loopback_address_alone(tmp_path):
         processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
         sockets = [socket for process in processes for socket in process.net_connections()]
         assert {s.laddr.ip for s in sockets if s.status == psutil.CONN_LISTEN} == {"127.0.0.1"}
+
+
+def test_ctrl_c_on_a_cluster_is_no_success(tmp_path):
+    script = """
+import signal
+from outburst.extraction.workers import Compute, Workers
+from outburst.interrupts import stopping_at_once
+signal.signal(signal.SIGINT, signal.default_int_handler)
+try:
+    with stopping_at_once(), Workers(Compute(cluster="1"), ".") as workers:
+        list(workers.map(str.__add__, "a"))
+        signal.raise_signal(signal.SIGINT)
+except KeyboardInterrupt:
+    exit(130)
+"""
+    run(sys.executable, "-c", script, cwd=tmp_path, status=130)
 
 
 def test_a_slurm_job_runs_one_encoder_on_all_its_cores_over_tls(tmp_path):

@@ -1,7 +1,10 @@
+import functools
 import re
+import shutil
 import sys
 
 import pytest
+from dvc.utils.hydra import apply_overrides
 from projects import ROOT, change, make_project, run, run_stages
 from ruamel.yaml import YAML
 
@@ -93,3 +96,21 @@ def test_an_edit_to_a_head_does_not_rerun_the_encoders():
     ]
     assert {"features/speech_network.py", "features/egemaps.conf"} <= names("extract")
     assert "reporting/report.html" in names("report") - names("train")
+
+
+def test_dvc_can_fill_and_empty_every_list_without_breaking_params_yaml(tmp_path):
+    def lists(section, path=()):
+        for name, value in section.items():
+            if isinstance(value, dict):
+                yield from lists(value, (*path, name))
+            elif isinstance(value, list):
+                yield (*path, name)
+
+    shutil.copyfile(ROOT / "params.yaml", file := tmp_path / "params.yaml")
+    expected = Project(tmp_path).params
+    paths = list(lists(expected))
+    for value in ([1, 2], [], [3], []):
+        apply_overrides(file, [f"{'.'.join(path)}={value}" for path in paths])
+        for *steps, name in paths:
+            functools.reduce(dict.get, steps, expected)[name] = value
+        assert Project(tmp_path).params == expected

@@ -1,5 +1,6 @@
 """Where extraction runs: in this process, or on Dask workers. It is no part of any cache key."""
 
+import logging
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator
@@ -10,9 +11,9 @@ from typing import Any, TypeVar
 
 from pydantic import Field, field_validator
 
+from outburst import interrupts
 from outburst.errors import OutburstError
 from outburst.features.extractor import DEVICES
-from outburst.interrupts import tidying_up
 from outburst.parallel import CORES
 from outburst.progress import say
 from outburst.settings import Settings
@@ -66,12 +67,14 @@ class Workers(ExitStack):
     @cached_property
     def _client(self) -> Any:
         try:
-            import dask
-            import dask_jobqueue
-            import distributed
+            # dask-jobqueue makes Ctrl-C exit with status 0, which DVC takes for a finished stage.
+            with interrupts.kept():
+                import dask
+                import dask_jobqueue
+                import distributed
         except ImportError:
             raise OutburstError("compute.cluster needs Dask. Install outburst[cluster].") from None
-        self.enter_context(tidying_up())
+        self.enter_context(interrupts.tidying_up())
         # A job is megabytes of audio by design.
         self.enter_context(
             dask.config.set({"distributed.admin.large-graph-warning-threshold": "1GB"})
@@ -144,6 +147,7 @@ def _local_spec(cluster: str) -> dict[str, Any]:
     threads = _threads(max(1, CORES // len(places)))
     worker = {"host": LOOPBACK, "nthreads": 1, "memory_limit": 0, **_NO_DASHBOARD}
     return {
+        "silence_logs": logging.ERROR,
         "scheduler": {"cls": Scheduler, "options": {"host": LOOPBACK, "port": 0, **_NO_DASHBOARD}},
         "workers": {
             number: {"cls": Nanny, "options": {**worker, "env": threads | place}}
