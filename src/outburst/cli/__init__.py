@@ -6,7 +6,6 @@ import gc
 import os
 import platform
 import sys
-from importlib.metadata import version
 from typing import Annotated
 
 import typer
@@ -27,6 +26,8 @@ for commands in (models, project, corpus):
 
 def _print_version(asked: bool) -> None:
     if asked:
+        from importlib.metadata import version
+
         print(version("outburst"))
         raise typer.Exit
 

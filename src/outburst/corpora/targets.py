@@ -52,11 +52,12 @@ def read_target(table: Table, target: str, source: Source, findings: Findings) -
     """One target's floats or class names, missing where unrated."""
     column = fold(target)
     text = table.cells[column]
-    if column not in map(fold, source.classes) and (looks_numeric(text) or is_missing(text).all()):
+    numeric = looks_numeric(text)
+    if column not in map(fold, source.classes) and (numeric or is_missing(text).all()):
         hint = f" If {target} holds classes, list it under the setting `classes`."
         return numbers(table, column, findings, hint=hint)
     # `NA` is a class among words, and a missing value among numbers.
-    classes = names(text).mask(is_missing(text) if looks_numeric(text) else text == "")
+    classes = names(text).mask(is_missing(text) if numeric else text == "")
     if classes.nunique() > MAX_CLASSES:
         raise OutburstError(
             f"{target} in {table.name} has {classes.nunique():,} classes; the limit is "

@@ -134,14 +134,21 @@ class BatchedEncoder:
         on_gpu = self.device.type == "cuda"
         with torch.autocast("cuda", torch.float16) if on_gpu else nullcontext():
             features, frames = self.network(padded, lengths)
-        if not features.isfinite().all():  # large models overflow float16
+        peaks = _peaks(features)
+        if not peaks.isfinite().all():  # large models overflow float16
             features, frames = self.network(padded, lengths)
-        fits = (features.abs().flatten(1).amax(dim=1) < FLOAT16_MAX).tolist()
+            peaks = _peaks(features)
+        fits = (peaks < FLOAT16_MAX).tolist()
         halves = features.half().cpu().numpy()
         return [
             halves[row, :count] if fits[row] else features[row, :count].float().cpu().numpy()
             for row, count in enumerate(frames)
         ]
+
+
+def _peaks(features: Tensor) -> Tensor:
+    """Each sound's largest magnitude, which is NaN if any of its features is."""
+    return features.abs().flatten(1).amax(dim=1)
 
 
 def length_mask(lengths: Sequence[int], longest: int, device: torch.device) -> Tensor:

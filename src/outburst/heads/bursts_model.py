@@ -49,7 +49,7 @@ class BurstsModel(nn.Module):
     def __init__(self, widths: Mapping[str, int], attributes: int, settings: BurstsHead) -> None:
         super().__init__()
         self.shape = SHAPES[settings.network]
-        self.widths, self.names = dict(widths), list(widths)
+        self.widths = dict(widths)
         taps = [_Taps(width, self.shape.spacing, settings) for width in widths.values()]
         self.taps: Any = nn.ModuleList(taps)
         width = sum(each.width for each in taps)
@@ -77,7 +77,7 @@ class BurstsModel(nn.Module):
         The three are the logits of idle and burst, and the contour. Step `k` is
         the frame `context + k * spacing`.
         """
-        parts = [taps(features[name]) for name, taps in zip(self.names, self.taps, strict=True)]
+        parts = [taps(features[name]) for name, taps in zip(self.widths, self.taps, strict=True)]
         joined, levels = (torch.cat(p, dim=2).transpose(1, 2) for p in zip(*parts, strict=True))
         logits = torch.stack([network(joined) for network in self.networks], dim=1)
         outputs = torch.cat([logits, self.contour(levels)[:, :, None]], dim=2)
@@ -88,14 +88,14 @@ class BurstsModel(nn.Module):
 
         Each input's frames come in stretches of any size, so memory stays bounded.
         """
-        streams = [_with_context(features[name], self.context) for name in self.names]
-        stretches = (dict(zip(self.names, s, strict=True)) for s in zip(*streams, strict=True))
+        streams = [_with_context(features[name], self.context) for name in self.widths]
+        stretches = (dict(zip(self.widths, s, strict=True)) for s in zip(*streams, strict=True))
         return np.concatenate([self._every_frame(stretch) for stretch in stretches])
 
     @torch.no_grad()
     def _every_frame(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
         spacing = self.shape.spacing
-        frames = len(features[self.names[0]]) - 2 * self.context
+        frames = len(next(iter(features.values()))) - 2 * self.context
         tensors = {n: torch.from_numpy(f).to(self.threshold.device) for n, f in features.items()}
         outputs = self.threshold.new_empty(frames, len(self.networks), 3)
         for phase in range(min(spacing, frames)):

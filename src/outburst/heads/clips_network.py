@@ -51,7 +51,7 @@ class _Branch(nn.Module):
 
     def forward(self, frames: Frames) -> Tensor:
         values = frames.values
-        if self.training:
+        if self.training and self.dropout.dropped:
             # A feature is dropped for a whole window: frames are too alike to drop one by one.
             values = values * self.dropout(torch.ones_like(values[:, :1]))
         values = self.project(values)

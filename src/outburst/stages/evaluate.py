@@ -25,7 +25,7 @@ def run(project: Project, task: str) -> None:
     write_whole(
         project.reports(task, "metrics.json"), f"{json.dumps(metrics, indent=1)}\n".encode()
     )
-    if task == "clips" and results.corpus.summary.layout == hume.LAYOUT:
+    if results.corpus.summary.layout == hume.LAYOUT:
         folder = project.reports(task, "submissions")
         folder.mkdir(exist_ok=True)  # DVC expects it, whatever the targets and the split
         for name, table in submissions(results.corpus, results.rows("test")).items():

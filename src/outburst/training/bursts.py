@@ -115,14 +115,14 @@ def _batch(crops: Sequence[Crop], model: BurstsModel) -> tuple[dict[str, Tensor]
         inside = frames.clip(0, len(recording.burst) - 1)
         both = np.stack([recording.burst[inside], recording.contour[inside]], axis=2)
         labels.append(np.where((frames == inside)[:, None, None], both, np.nan))
-    features = {n: torch.from_numpy(np.stack([s[n] for s in stretches])) for n in model.names}
+    features = {n: torch.from_numpy(np.stack([s[n] for s in stretches])) for n in model.widths}
     return features, torch.from_numpy(np.stack(labels)).float()
 
 
 def _learn_scales(model: BurstsModel, training: Sequence[Recording]) -> None:
     crops = [crop for recording in training for crop in _crops(recording, 0)]
     sample = crops[:: 1 + len(crops) // 100]
-    for name, taps in zip(model.names, model.taps, strict=True):
+    for name, taps in zip(model.widths, model.taps, strict=True):
         stretches = (
             r.stretch(start, r.whole_steps(start, taps.spacing))[name] for r, start in sample
         )
