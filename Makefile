@@ -1,8 +1,9 @@
+PYTHON ?= python$(shell cat .python-version)
 VENV ?= .venv
 BIN := $(abspath $(VENV))/bin
 READY := $(VENV)/.ready
 
-.PHONY: repro test lint kills model benchmarks
+.PHONY: repro test lint kills model benchmarks lock
 
 repro: $(READY)
 	$(BIN)/dvc repro
@@ -29,7 +30,18 @@ model: $(READY)
 benchmarks: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)
 
-$(READY): pyproject.toml
-	python3 -m venv $(VENV)
-	$(BIN)/pip install --quiet --editable '.[dev]'
+# Moves the lock to each library's latest release.
+lock: $(READY)
+	$(BIN)/uv pip compile --quiet --upgrade --universal --all-extras --no-header --no-annotate \
+		pyproject.toml --output-file requirements.lock
+
+$(READY): pyproject.toml requirements.lock .python-version
+	@$(PYTHON) -c '' 2> /dev/null || { \
+		echo "Outburst needs $(PYTHON), which is not on the PATH. Install it, as with"; \
+		echo "'uv python install $$(cat .python-version)', or name it: make PYTHON=/path/to/python"; \
+		exit 1; }
+	$(PYTHON) -m venv $(if $(wildcard $(VENV)/pyvenv.cfg),--clear) $(VENV)
+	$(BIN)/pip install --quiet --constraint requirements.lock uv
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --compile-bytecode \
+		--requirements requirements.lock --editable .
 	touch $@

@@ -4,14 +4,13 @@ import os
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
-from typing import Any, Literal, TypeVar, get_args
+from typing import Any, Literal, get_args
 
 from pydantic import TypeAdapter, ValidationError
 from ruamel.yaml import YAML, YAMLError
 
 from outburst.errors import OutburstError
 
-Section = TypeVar("Section")
 Task = Literal["clips", "bursts"]
 
 PARAMS = "params.yaml"
@@ -66,7 +65,7 @@ class Project:
             raise OutburstError(f"{PARAMS} is not valid YAML. Correct it:\n{error}") from None
         return checked("", dict[str, Any], params)
 
-    def section(self, name: str, kind: type[Section]) -> Section:
+    def section[Section](self, name: str, kind: type[Section]) -> Section:
         """The settings under `name`, such as `clips.audio`."""
         given: Any = self.params
         for key in name.split("."):
@@ -76,7 +75,7 @@ class Project:
         return checked(name, kind, given)
 
 
-def checked(name: str, kind: type[Section], given: object) -> Section:
+def checked[Section](name: str, kind: type[Section], given: object) -> Section:
     try:
         return TypeAdapter(kind).validate_python(given)
     except ValidationError as error:

@@ -121,7 +121,7 @@ def _check_out(out: Path | None, inputs: list[str]) -> None:
             raise OutburstError(f"{out} is an input, and would be lost. Name another --out.")
 
 
-def _for_reading(predictor: "AnyPredictor", table: "pd.DataFrame") -> "pd.DataFrame":
+def _for_reading(predictor: AnyPredictor, table: pd.DataFrame) -> pd.DataFrame:
     import pandas as pd
 
     from outburst.inference.bursts import burst_segments

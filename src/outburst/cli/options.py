@@ -18,7 +18,7 @@ Trust = Annotated[bool, Option("--trust-plugins", help="Let the model import the
 Out = Annotated[Path | None, Option("--out", "-o", help="A .csv, .tsv or .json file.")]
 
 
-def source(path: Path, targets: str, classes: str, channel: str | None) -> "Source":
+def source(path: Path, targets: str, classes: str, channel: str | None) -> Source:
     from pydantic import ValidationError
 
     from outburst.corpora.source import Source

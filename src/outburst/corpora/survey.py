@@ -88,7 +88,7 @@ class Survey:
     def _load(self) -> tuple[dict[str, str], dict[str, list]]:
         try:
             digests, probes = json.loads(self._file.read_bytes()) if self._file else ({}, {})
-        except (OSError, ValueError, TypeError):
+        except OSError, ValueError, TypeError:
             return {}, {}  # a lost memo costs only time
         return digests, probes
 
@@ -120,7 +120,7 @@ def _stamp(path: str) -> str:
     """What stays equal while a file does; empty if it is so fresh that a change may not show."""
     try:
         info = os.stat(path)
-    except (OSError, ValueError):
+    except OSError, ValueError:
         return ""
     age = time.time_ns() - max(info.st_mtime_ns, info.st_ctime_ns)
     if age < _SETTLED_NS or not stat.S_ISREG(info.st_mode):

@@ -126,7 +126,7 @@ def _sheets(content: bytes, name: str) -> list[Rows]:
 def _as_xlsx(name: str) -> Iterator[None]:
     try:
         yield
-    except (zipfile.BadZipFile, zlib.error, LookupError, OSError, ValueError, SyntaxError):
+    except zipfile.BadZipFile, zlib.error, LookupError, OSError, ValueError, SyntaxError:
         raise OutburstError(f"{name} is not a readable xlsx file. Save it again.") from None
 
 

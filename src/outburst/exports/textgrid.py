@@ -72,5 +72,5 @@ def _open(path: Path) -> textgrid.Textgrid:
     except TextgridStateError as error:
         cause = one_line(str(error))[:200]
         raise OutburstError(f"{path} has faulty times ({cause}). Correct them.") from None
-    except (PraatioException, ValueError, LookupError, AttributeError, TypeError):
+    except PraatioException, ValueError, LookupError, AttributeError, TypeError:
         raise OutburstError(f"{path} is not a whole TextGrid. {_SAVE_AGAIN}") from None

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from contextlib import ExitStack
 from functools import cached_property
 from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 from pydantic import Field, field_validator
 
@@ -17,9 +17,6 @@ from outburst.features.extractor import DEVICES
 from outburst.parallel import CORES
 from outburst.progress import say
 from outburst.settings import Settings
-
-Job = TypeVar("Job")
-Result = TypeVar("Result")
 
 LOOPBACK = "127.0.0.1"
 
@@ -48,7 +45,9 @@ class Workers(ExitStack):
         super().__init__()
         self.settings, self.keys = settings, keys
 
-    def map(self, work: Callable[[Job, str], Result], jobs: Iterable[Job]) -> Iterator[Result]:
+    def map[Job, Result](
+        self, work: Callable[[Job, str], Result], jobs: Iterable[Job]
+    ) -> Iterator[Result]:
         """`work(job, device)` for each job, in any order."""
         if self.settings.cluster == "none":
             yield from (work(job, self.settings.device) for job in jobs)

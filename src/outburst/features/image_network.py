@@ -21,7 +21,7 @@ BANDS = 4
 class ImageNetwork(nn.Module):
     """From sounds of one padded length to features (sounds, 1, 1, width)."""
 
-    def __init__(self, settings: "MelImage") -> None:
+    def __init__(self, settings: MelImage) -> None:
         super().__init__()
         self.settings = settings
         any_size = {"dynamic_img_size": True, "dynamic_img_pad": True}

@@ -28,7 +28,7 @@ _CLASSES = {
 }
 
 
-def load_pretrained(settings: "Speech", depth: int) -> Any:
+def load_pretrained(settings: Speech, depth: int) -> Any:
     """The model of `settings`, with only its first `depth` layers."""
     family = settings.config()["model_type"]
     kept = max(depth, 1)
@@ -80,7 +80,7 @@ class Layers(nn.Module):
 class SpeechNetwork(nn.Module):
     """From padded sounds to features (sounds, frames, layers, width) and each one's frames."""
 
-    def __init__(self, settings: "Speech") -> None:
+    def __init__(self, settings: Speech) -> None:
         super().__init__()
         model = load_pretrained(settings, max(settings.layers))
         self.settings = settings

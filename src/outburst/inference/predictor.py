@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import Generic, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,14 +12,11 @@ from outburst.corpora.channels import channel_name
 from outburst.inference.sounds import Audio, Sound, gather, identify
 from outburst.progress import progress
 
-Recipe = TypeVar("Recipe", ClipsRecipe, BurstsRecipe)
-Model = TypeVar("Model")
-
 SILENT, UNFAMILIAR = "silent", "unfamiliar"
 
 
 @dataclass
-class Predictor(Generic[Recipe, Model]):
+class Predictor[Recipe: (ClipsRecipe, BurstsRecipe), Model]:
     recipe: Recipe
     model: Model
     seen: np.ndarray

@@ -18,7 +18,7 @@ class Linear:
     held_out: Tensor
     """Raw outputs of the fitted rows, each from a fit that did not see its speaker."""
 
-    def then(self, matrix: Tensor, bias: Tensor) -> "Linear":
+    def then(self, matrix: Tensor, bias: Tensor) -> Linear:
         return Linear(
             self.weights @ matrix, self.bias @ matrix + bias, self.held_out @ matrix + bias
         )

@@ -4,20 +4,19 @@ import os
 import pickle
 import sys
 from collections.abc import Callable, Iterator, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 from torch.utils.data import DataLoader
 
 from outburst.errors import OutburstError
 from outburst.parallel import CORES
 
-Job = TypeVar("Job")
-Result = TypeVar("Result")
-
 MOST_PROCESSES = 6
 
 
-def side_by_side(work: Callable[[Job], Result], jobs: Sequence[Job]) -> Iterator[Result]:
+def side_by_side[Job, Result](
+    work: Callable[[Job], Result], jobs: Sequence[Job]
+) -> Iterator[Result]:
     processes = min(len(jobs), CORES, MOST_PROCESSES)
     if processes < 2 or sys.platform != "linux":  # elsewhere a process cannot safely fork
         yield from map(work, jobs)

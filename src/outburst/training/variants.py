@@ -3,17 +3,14 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import PurePath
-from typing import Generic, TypeVar
 
 from outburst.features.extractor import Extractor
 from outburst.features.speech import Speech
 from outburst.heads.settings import BurstsHead, ClipsHead
 
-Head = TypeVar("Head", ClipsHead, BurstsHead)
-
 
 @dataclass(frozen=True)
-class Variant(Generic[Head]):
+class Variant[Head: (ClipsHead, BurstsHead)]:
     name: str
     inputs: list[str]
     head: Head
