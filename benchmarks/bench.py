@@ -15,9 +15,10 @@ import soundfile
 
 from outburst.audio import RATE
 from outburst.audio.decode import Part, read_parts
+from outburst.base.parallel import map_ahead
 from outburst.corpora.read import read_corpus
-from outburst.corpora.source import Source, SplitRule
-from outburst.parallel import map_ahead
+from outburst.corpora.source import Source
+from outburst.corpora.splits.rule import SplitRule
 
 BIN = Path(sys.executable).parent
 

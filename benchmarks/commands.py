@@ -12,7 +12,7 @@ from projects import change, metrics
 import outburst
 from benchmarks.bench import Row, command, read, timed
 from outburst.audio import RATE
-from outburst.corpora.paths import audio_files
+from outburst.corpora.tables.paths import audio_files
 
 WHISPER = "openai/whisper-base"
 

@@ -13,14 +13,15 @@ from torch.nn import functional
 from torch.nn.utils import rnn
 
 from benchmarks.bench import Row, timed
-from outburst.dataset import ClipFeatures
 from outburst.features.egemaps import Egemaps
 from outburst.features.frames import stream_frames
-from outburst.heads.bursts_model import BurstsModel
-from outburst.heads.clips_model import ClipsModel
-from outburst.heads.settings import BurstsHead, ClipsHead
-from outburst.heads.sra_ta import SelfRelationAttention
-from outburst.training.bursts import CROP
+from outburst.project.dataset import ClipFeatures
+from outburst.tasks.bursts.fitting import CROP
+from outburst.tasks.bursts.model import BurstsModel
+from outburst.tasks.bursts.settings import BurstsHead
+from outburst.tasks.clips.model import ClipsModel
+from outburst.tasks.clips.settings import ClipsHead
+from outburst.tasks.clips.sra_ta import SelfRelationAttention
 from outburst.training.fit import fit
 from outburst.training.losses import ccc_loss
 from outburst.training.settings import Train

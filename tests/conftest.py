@@ -4,7 +4,7 @@ import transformers
 from hypothesis import settings
 from projects import make_project, run_stages, with_split
 
-from outburst.corpora import demo
+from outburst.corpora.demo import demo
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=40, database=None)
 settings.load_profile("seeded")

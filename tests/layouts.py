@@ -11,8 +11,8 @@ import openpyxl
 import pandas as pd
 
 from outburst.audio import RATE
-from outburst.corpora import demo
-from outburst.corpora.voice import Voice
+from outburst.corpora.demo import demo
+from outburst.corpora.demo.voice import Voice
 
 HUME_EMOTIONS = (
     "Awe Excitement Amusement Awkwardness Fear Horror Distress Triumph Sadness Surprise".split()

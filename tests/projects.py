@@ -13,10 +13,10 @@ from pathlib import Path
 import pandas as pd
 from ruamel.yaml import YAML
 
-from outburst import scaffold
-from outburst.corpora import demo
+from outburst.base.workspace import Project
+from outburst.corpora.demo import demo
 from outburst.corpora.source import Source
-from outburst.project import Project
+from outburst.project import scaffold
 
 BIN = Path(sys.executable).parent
 ROOT = Path(__file__).parent.parent

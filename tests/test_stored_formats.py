@@ -10,7 +10,7 @@ import pytest
 
 import outburst
 from outburst.evaluation import compare
-from outburst.evaluation.board import Figure
+from outburst.evaluation.board import Measure
 from outburst.scores.intervals import estimate
 from outburst.store import shard
 
@@ -26,7 +26,7 @@ def sound():
 
 def test_a_version_1_shard_opens():
     opened = shard.open_shard(next(STORED.glob("shard-1/*.h5")))
-    assert opened.recipe == {"kind": "example"}
+    assert opened.signature == {"kind": "example"}
     assert opened.read("b").tolist() == [[[2, 3]], [[4, 5]]]
 
 
@@ -38,7 +38,7 @@ def test_a_version_1_model_predicts_as_it_did(task, column):
 
 def test_version_1_tallies_open():
     board = compare.load_tallies((STORED / "tallies-1.npz").read_bytes(), "old")["test"].board
-    assert estimate(board[Figure("", "mean_ccc")]).value == pytest.approx(
+    assert estimate(board[Measure("", "mean_ccc")]).value == pytest.approx(
         EXPECTED["mean_ccc"], abs=1e-4
     )
 

@@ -8,8 +8,8 @@ from pathlib import Path
 
 import pandas as pd
 
-from outburst.corpora import download, emogator
 from outburst.corpora.findings import Findings
+from outburst.corpora.layouts import download, emogator
 from outburst.corpora.source import Source
 from outburst.inference.loading import SHIPPED
 

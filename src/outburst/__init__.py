@@ -4,18 +4,18 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from outburst.dataset import ClipFeatures
-    from outburst.errors import OutburstError
-    from outburst.history import compare
+    from outburst.base.errors import OutburstError
     from outburst.inference.evaluate import evaluate
     from outburst.inference.loading import load
     from outburst.inference.timeline import timeline
+    from outburst.project.dataset import ClipFeatures
+    from outburst.project.history import compare
 
 # Loaded on first use, so that a command or stage pays only for what it needs.
 _HOMES = {
-    "ClipFeatures": "dataset",
-    "OutburstError": "errors",
-    "compare": "history",
+    "ClipFeatures": "project.dataset",
+    "OutburstError": "base.errors",
+    "compare": "project.history",
     "evaluate": "inference.evaluate",
     "load": "inference.loading",
     "timeline": "inference.timeline",

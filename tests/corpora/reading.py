@@ -6,10 +6,11 @@ import pytest
 from layouts import write_audio
 
 from outburst.audio import RATE
-from outburst.corpora.layouts import guess_task
+from outburst.base.errors import OutburstError
+from outburst.corpora.layouts.detect import guess_task
 from outburst.corpora.read import read_corpus
-from outburst.corpora.source import Source, SplitRule
-from outburst.errors import OutburstError
+from outburst.corpora.source import Source
+from outburst.corpora.splits.rule import SplitRule
 
 
 def read(path, *, task=None, folds=0, memo=None, **source):

@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from corpora.reading import assert_same, noise, read, refusal, save
 
-from outburst.corpora.channels import parse_channel
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.corpora.tables.channels import parse_channel
 
 
 @pytest.fixture(scope="module")

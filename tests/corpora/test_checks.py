@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from corpora.reading import assert_same, noise, notes, read, refusal
 
-from outburst.corpora import sounds, survey
+from outburst.corpora.checks import sounds, survey
 from outburst.corpora.describe import describe
 
 SPLIT = ["train"] * 8 + ["test"] * 4

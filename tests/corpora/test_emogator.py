@@ -5,9 +5,9 @@ import layouts
 import pytest
 from corpora.reading import read
 
-from outburst.corpora.download import get_emogator
-from outburst.corpora.emogator import is_test_speaker
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.corpora.layouts.download import get_emogator
+from outburst.corpora.layouts.emogator import is_test_speaker
 
 
 @pytest.fixture(scope="module")

@@ -9,7 +9,8 @@ from corpora.reading import assert_same, noise, notes, read, refusal
 from outburst.corpora.corpus import Corpus
 from outburst.corpora.describe import describe
 from outburst.corpora.read import read_corpus
-from outburst.corpora.source import DEMO, Source, SplitRule
+from outburst.corpora.source import DEMO, Source
+from outburst.corpora.splits.rule import SplitRule
 
 
 @pytest.fixture(scope="module")

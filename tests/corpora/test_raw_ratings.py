@@ -4,9 +4,9 @@ import pandas as pd
 import pytest
 from corpora.reading import assert_same, notes, read, refusal, save
 
-from outburst.corpora import raw_ratings
 from outburst.corpora.listing import list_audio
-from outburst.corpora.raters import rater_weights
+from outburst.corpora.tables import raw_ratings
+from outburst.corpora.tables.raters import rater_weights
 
 
 @pytest.fixture(scope="module")

@@ -6,12 +6,12 @@ from corpora.reading import noise, notes, read, refusal, save
 from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
+from outburst.corpora.checks.groups import link_groups
 from outburst.corpora.draft import make_rows
 from outburst.corpora.findings import Findings
-from outburst.corpora.folds import deal_folds, set_aside
-from outburst.corpora.groups import link_groups
-from outburst.corpora.source import SplitRule
-from outburst.corpora.splits import make_splits
+from outburst.corpora.splits.folds import deal_folds, set_aside
+from outburst.corpora.splits.protocol import make_splits
+from outburst.corpora.splits.rule import SplitRule
 
 QUICK = settings(max_examples=30, derandomize=True, deadline=None, database=None)
 NAME = st.integers(0, 40).map(lambda number: f"n{number}" if number < 20 else "")

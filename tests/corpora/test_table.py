@@ -7,10 +7,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from outburst.corpora import table as tables
-from outburst.corpora.cells import numbers
+from outburst.base.errors import OutburstError
 from outburst.corpora.findings import Findings
-from outburst.errors import OutburstError
+from outburst.corpora.tables import table as tables
+from outburst.corpora.tables.cells import numbers
 
 QUICK = settings(max_examples=60, derandomize=True, deadline=None, database=None)
 TEXT = st.text(st.characters(categories=["L", "N", "P", "S", "Zs"]), max_size=8)

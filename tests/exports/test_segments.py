@@ -3,7 +3,7 @@ import pytest
 from parselmouth.praat import call
 from pympi import Eaf
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.exports.segments import read_segments
 from outburst.exports.timeline import write_timeline
 

@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.exports.tables import check_table_path, write_table
 
 

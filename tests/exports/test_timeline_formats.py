@@ -9,7 +9,7 @@ import pytest
 from parselmouth.praat import call
 from rustling.elan import ELAN
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.exports.timeline import check_timeline_path, write_timeline
 
 

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 from projects import WHISPER
 
 from outburst.audio import RATE
-from outburst.corpora import demo
-from outburst.corpora.voice import Voice
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.corpora.demo import demo
+from outburst.corpora.demo.voice import Voice
 from outburst.features.compute import BatchedEncoder, length_sorted_batches
 from outburst.features.egemaps import Egemaps
 from outburst.features.image import MelImage

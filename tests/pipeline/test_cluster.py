@@ -81,7 +81,7 @@ def test_ctrl_c_on_a_cluster_is_no_success(tmp_path):
     script = """
 import signal
 from outburst.extraction.workers import Compute, Workers
-from outburst.interrupts import stopping_at_once
+from outburst.base.interrupts import stopping_at_once
 signal.signal(signal.SIGINT, signal.default_int_handler)
 try:
     with stopping_at_once(), Workers(Compute(cluster="1"), ".") as workers:

@@ -7,8 +7,8 @@ import pytest
 from projects import change, make_project, metrics, predictions, run_stages, with_split
 
 import outburst
-from outburst.corpora import demo
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.corpora.demo import demo
 
 TO_SCORES = ("index", "preprocess", "extract", "labels", "train", "evaluate")
 

@@ -19,7 +19,7 @@ from projects import (
     run,
 )
 
-from outburst.corpora import demo
+from outburst.corpora.demo import demo
 
 
 @pytest.fixture(scope="module")

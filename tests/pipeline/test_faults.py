@@ -11,7 +11,7 @@ import time
 import pytest
 from projects import change, copy_project, environment, make_project, metrics, run, run_stages
 
-from outburst.corpora import demo
+from outburst.corpora.demo import demo
 
 KILLS = int(os.environ.get("KILLS", 3))
 KILLS_A_RUN = 5

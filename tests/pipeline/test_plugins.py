@@ -43,7 +43,7 @@ def test_fine_tuning_trains_the_top_layers_from_the_cache(trained, clips_corpus,
     change(project, tuning)
     run_stages(project, "index", "extract-clips", "train-clips", "evaluate-clips")
     model = outburst.load(project / "models/clips")
-    tuned, pretrained = (m.tuned.layers[0].fc1.weight for m in (model.model, model.recipe.build()))
+    tuned, pretrained = (m.tuned.layers[0].fc1.weight for m in (model.model, model.spec.build()))
     assert 0 < (tuned - pretrained).abs().max() < 0.1
     table = predictions(project)
     found = model.predict([clips_corpus.parent / file for file in table.file])

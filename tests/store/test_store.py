@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 import numpy as np
 import pytest
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.store import cache, shard
 from outburst.store.cache import Store
 from outburst.store.reader import Arrays
@@ -19,7 +19,7 @@ RECIPE = {"kind": "test"}
 def fill(tmp_path):
     """Fills a folder with two keys a shard, and returns the keys that had to be computed."""
 
-    def fill(keys, out="out", recipe=RECIPE, fail_at=None, value=None):
+    def fill(keys, out="out", signature=RECIPE, fail_at=None, value=None):
         done = set()
 
         def compute(groups):
@@ -31,7 +31,9 @@ def fill(tmp_path):
 
         seconds = dict.fromkeys(keys, cache.SHARD_SECONDS / 2)
         store = Store(tmp_path / "store")
-        store.fill(tmp_path / out, label="test", recipe=recipe, seconds=seconds, compute=compute)
+        store.fill(
+            tmp_path / out, label="test", signature=signature, seconds=seconds, compute=compute
+        )
         arrays = Arrays(tmp_path / out)
         assert [arrays.read(key)[0, 0] for key in keys] == [*map(ord, keys)]
         return "".join(sorted(done))
@@ -41,7 +43,7 @@ def fill(tmp_path):
 
 def test_only_new_keys_or_recipes_are_computed(fill):
     assert [fill("abc"), fill("abc"), fill("abcd")] == ["abc", "", "d"]
-    assert fill("ab", recipe={"kind": "other"}) == "ab"
+    assert fill("ab", signature={"kind": "other"}) == "ab"
 
 
 def test_many_short_clips_make_few_shards_which_read_without_locks(tmp_path):
@@ -49,7 +51,7 @@ def test_many_short_clips_make_few_shards_which_read_without_locks(tmp_path):
         return (dict.fromkeys(group, np.ones(3)) for group in groups)
 
     seconds, out = dict.fromkeys(map(str, range(1000)), 1.0), tmp_path / "out"
-    Store(tmp_path).fill(out, label="test", recipe={}, seconds=seconds, compute=compute)
+    Store(tmp_path).fill(out, label="test", signature={}, seconds=seconds, compute=compute)
     first, _ = out.iterdir()
     with first.open() as held:
         fcntl.flock(held, fcntl.LOCK_EX)  # HDF5 would now fail to lock, as it does on NFS
@@ -92,7 +94,7 @@ def test_a_deleted_store_refills_from_the_outs(fill, tmp_path):
 
 
 def test_freeing_keeps_what_is_in_use_or_unfinished(fill, tmp_path):
-    fill("ab", recipe={"kind": "old"})
+    fill("ab", signature={"kind": "old"})
     fill("ab")
     with pytest.raises(KeyboardInterrupt):
         fill("abcd", "next", {"kind": "next"}, fail_at="d")
@@ -101,12 +103,12 @@ def test_freeing_keeps_what_is_in_use_or_unfinished(fill, tmp_path):
     assert store.free(tmp_path / "out", dry=True) == store.free(tmp_path / "out", dry=False) > 0
     assert store.size() < before
     assert (fill("ab"), fill("abcd", "next", {"kind": "next"})) == ("", "cd")
-    assert fill("ab", recipe={"kind": "old"}) == "ab"
+    assert fill("ab", signature={"kind": "old"}) == "ab"
 
 
 def test_an_extraction_given_up_for_another_is_freed_but_never_a_running_one(fill, tmp_path):
     with pytest.raises(KeyboardInterrupt):
-        fill("abcd", recipe={"kind": "given up"}, fail_at="d")
+        fill("abcd", signature={"kind": "given up"}, fail_at="d")
     store, freed = Store(tmp_path / "store"), []
 
     def compute(groups):
@@ -116,7 +118,7 @@ def test_an_extraction_given_up_for_another_is_freed_but_never_a_running_one(fil
             freed.append(store.free(tmp_path / "out", dry=False))
 
     seconds = dict.fromkeys("abcd", cache.SHARD_SECONDS / 2)
-    store.fill(tmp_path / "running", label="test", recipe={}, seconds=seconds, compute=compute)
+    store.fill(tmp_path / "running", label="test", signature={}, seconds=seconds, compute=compute)
     assert freed[0] > 0 and freed[1] == 0
     assert len(list((tmp_path / "running").iterdir())) == 2
 

@@ -9,8 +9,10 @@ from outburst.audio import RATE
 from outburst.audio.augment import shift_and_warp
 from outburst.audio.decode import Part
 from outburst.audio.levels import HOP, power, swing
-from outburst.settings import Settings
+from outburst.base.settings import Settings
 
+REVISION = 1
+"""Raised whenever a change to the code changes the prepared audio."""
 PEAK = 10 ** (-3 / 20)
 FULL_SCALE = 32768
 MAX_CLIP_SECONDS = 3600

@@ -9,7 +9,7 @@ import numpy as np
 from av.container import InputContainer
 
 from outburst.audio import RATE
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 
 REVISION = 2
 """Raised whenever a change to the code changes the samples of some file."""

@@ -10,8 +10,8 @@ from typing import Annotated
 
 import typer
 
-from outburst.cli import corpus, models, project
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.cli import compare, corpus, evaluate, predict, project, timeline
 
 app = typer.Typer(
     help="Emotion in the voice: what a sound expresses, and when the feeling changes fast.",
@@ -20,7 +20,7 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for commands in (models, project, corpus):
+for commands in (predict, timeline, evaluate, project, compare, corpus):
     app.add_typer(commands.app)
 
 

@@ -18,12 +18,13 @@ def check(
     channel: Channel = None,
 ) -> None:
     """Look over a corpus, or this project's, and list all its problems."""
+    from outburst.base.workspace import Project
     from outburst.corpora.describe import describe
-    from outburst.corpora.layouts import guess_task
+    from outburst.corpora.layouts.detect import guess_task
     from outburst.corpora.read import read_corpus
-    from outburst.corpora.source import Source, SplitRule
-    from outburst.params import read_params
-    from outburst.project import Project
+    from outburst.corpora.source import Source
+    from outburst.corpora.splits.rule import SplitRule
+    from outburst.project.params import read_params
 
     if corpus:
         given = source(corpus, targets, classes, channel)
@@ -39,6 +40,6 @@ def check(
 @app.command()
 def get_emogator(folder: Annotated[Path, Argument(help="A new folder.")]) -> None:
     """Download all of EmoGator (Apache-2.0, about 600 MB)."""
-    from outburst.corpora import download
+    from outburst.corpora.layouts import download
 
     download.get_emogator(folder)

@@ -7,9 +7,9 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from outburst.cli.options import Channel, Classes, Out, Targets, source
-from outburst.errors import OutburstError
-from outburst.interrupts import stopping_at_once
+from outburst.base.errors import OutburstError
+from outburst.base.interrupts import stopping_at_once
+from outburst.cli.options import Channel, Classes, Targets, source
 
 app = Typer()
 
@@ -27,9 +27,9 @@ def init(
     channel: Channel = None,
 ) -> None:
     """Make a git and DVC project. With no corpus, it runs a synthetic demo."""
-    from outburst import scaffold
+    from outburst.base.tasks import Task
     from outburst.corpora.source import Source
-    from outburst.project import Task
+    from outburst.project import scaffold
 
     if not (clips or bursts) and (targets or classes or channel):
         raise OutburstError("--targets, --classes and --channel need --clips or --bursts.")
@@ -43,29 +43,11 @@ def init(
 
 
 @app.command()
-def compare(
-    a: Annotated[str, Argument(help="A DVC experiment, a git revision or `workspace`.")],
-    b: Annotated[str, Argument(help="Another.")] = "workspace",
-    validation: Annotated[bool, Option("--validation", help="Leave the test set unseen.")] = False,
-    out: Out = None,
-) -> None:
-    """Say whether B really beats A: the paired difference with its 95% interval."""
-    from outburst import history
-    from outburst.exports.tables import write_table
-    from outburst.reporting.summary import plain_text
-
-    table = history.compare(a, b, validation=validation)
-    if out:
-        write_table(table, out)
-    print(plain_text(table))
-
-
-@app.command()
 def store(
     free: Annotated[bool, Option("--free", help="Delete what the workspace does not use.")] = False,
 ) -> None:
     """Show the space that the feature store takes, or free it."""
-    from outburst.project import Project
+    from outburst.base.workspace import Project
     from outburst.store.cache import Store
 
     project = Project()
@@ -83,6 +65,6 @@ def store(
 def stage(name: str, task: Annotated[str | None, Argument()] = None) -> None:
     """Run one stage of dvc.yaml."""
     with stopping_at_once():
-        from outburst.project import Project
+        from outburst.base.workspace import Project
 
         importlib.import_module(f"outburst.stages.{name}").run(Project(), *filter(None, [task]))

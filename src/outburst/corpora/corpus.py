@@ -9,6 +9,8 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from outburst.corpora.tables.raters import Combine
+
 FINAL = "final"
 """The column of `Corpus.splits` whose model is kept."""
 COLUMN = "column:"
@@ -39,7 +41,11 @@ class Summary(BaseModel):
     hours: float
     speakers: int
     """0 where the corpus names none."""
+    combine: Combine = "mean"
+    """How several raters become one rating."""
     synthetic: bool = False
+    marks: list[str] = []
+    """Why the scores are not plain held-out ones, in a few words each. Shown wherever they are."""
     left_out: dict[str, str] = {}
     """The reason for each file that is not used."""
     duplicates: list[list[str]] = []

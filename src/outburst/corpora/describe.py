@@ -2,8 +2,8 @@
 
 import pandas as pd
 
+from outburst.base.errors import listing
 from outburst.corpora.corpus import FINAL, Corpus, Target
-from outburst.errors import listing
 
 _MOST_NAMES = 50
 

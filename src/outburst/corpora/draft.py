@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from outburst.corpora.channels import MIX
-from outburst.corpora.traces import Trace
+from outburst.corpora.tables.channels import MIX
+from outburst.corpora.tables.traces import Trace
 
 PART = ["path", "start", "end", "channel"]
 """The columns that tell one item from another."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 
 SHOWN_OF_A_KIND = 10
 

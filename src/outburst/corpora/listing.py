@@ -4,12 +4,12 @@ from pathlib import Path
 
 import pandas as pd
 
-from outburst.corpora.channels import MIX, resolve_channels
+from outburst.base.progress import say
+from outburst.corpora.checks.survey import Survey
 from outburst.corpora.draft import PART
 from outburst.corpora.findings import Findings
-from outburst.corpora.manifest import read_manifest
-from outburst.corpora.survey import Survey
-from outburst.progress import say
+from outburst.corpora.tables.channels import MIX, resolve_channels
+from outburst.corpora.tables.manifest import read_manifest
 
 
 def list_audio(path: Path) -> pd.DataFrame:

@@ -5,19 +5,20 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from outburst.corpora.alignment import align
+from outburst.base.errors import listing
+from outburst.base.tasks import Task
+from outburst.corpora.checks.alignment import align
+from outburst.corpora.checks.groups import check_leaks, find_duplicates, link_groups
+from outburst.corpora.checks.sounds import check_sounds
+from outburst.corpora.checks.survey import Survey
 from outburst.corpora.corpus import COLUMN, FINAL, Corpus, Summary, Target
 from outburst.corpora.draft import item_names
 from outburst.corpora.findings import Findings
-from outburst.corpora.groups import check_leaks, find_duplicates, link_groups
-from outburst.corpora.layouts import read_draft
-from outburst.corpora.sounds import check_sounds
-from outburst.corpora.source import DEMO, Source, SplitRule, corpus_folder, corpus_path
-from outburst.corpora.spelling import fold
-from outburst.corpora.splits import make_splits, read_given
-from outburst.corpora.survey import Survey
-from outburst.errors import listing
-from outburst.project import Task
+from outburst.corpora.layouts.detect import read_draft
+from outburst.corpora.source import DEMO, Source, corpus_folder, corpus_path
+from outburst.corpora.splits.protocol import make_splits, read_given
+from outburst.corpora.splits.rule import SplitRule
+from outburst.corpora.tables.spelling import canonical
 
 _ITEMS = [
     "file",
@@ -44,7 +45,7 @@ def read_corpus(
     findings = Findings()
     path = corpus_path(source, task, root)
     if source.path == DEMO:
-        from outburst.corpora import demo  # SciPy is slow to import
+        from outburst.corpora.demo import demo  # SciPy is slow to import
 
         demo.write_demo(task, path)
         source = source.model_copy(update={"targets": source.targets or demo.TARGETS[task]})
@@ -95,6 +96,7 @@ def read_corpus(
         protocol=protocol,
         hours=float(rows.seconds.sum()) / 3600,
         speakers=rows.speaker[rows.speaker != ""].nunique(),
+        combine=source.combine,
         synthetic=source.path == DEMO,
         left_out=dict(sorted(findings.left_out.items())),
         duplicates=find_duplicates(rows),
@@ -131,7 +133,7 @@ def _clip_targets(
             findings.problem("Targets", f"{name} {held}, so nothing can be learnt. Leave it out.")
         classes = () if column.dtype == float else tuple(sorted(values))
         targets.append(Target(name=name, classes=classes))
-    if targets and (stray := set(map(fold, source.classes)) - set(map(fold, labels))):
+    if targets and (stray := set(map(canonical, source.classes)) - set(map(canonical, labels))):
         findings.problem(
             "Targets",
             f"`classes` names {listing(sorted(stray))}, but the targets are {listing(labels)}.",

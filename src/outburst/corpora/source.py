@@ -6,8 +6,8 @@ from typing import Literal
 
 from pydantic import Field, field_validator
 
-from outburst.corpora.raters import Combine
-from outburst.settings import Settings
+from outburst.base.settings import Settings
+from outburst.corpora.tables.raters import Combine
 
 DEMO = "synthetic-demo"
 _DEMO_REVISION = 1
@@ -39,21 +39,6 @@ class Source(Settings):
         if len({name.casefold() for name in targets}) < len(targets):
             raise ValueError("name each target once")
         return targets
-
-
-class SplitRule(Settings):
-    folds: int = Field(0, ge=0, le=1000)
-    """0 is the corpus's own protocol."""
-    validation: float = Field(0.15, ge=0, le=0.5)
-    """The share of the training items that is set aside, by whole groups, at least one."""
-    seed: int = Field(0, ge=0)
-
-    @field_validator("folds")
-    @classmethod
-    def _not_one(cls, folds: int) -> int:
-        if folds == 1:
-            raise ValueError("use 0 for the corpus's own protocol, or 2 or more")
-        return folds
 
 
 def corpus_path(source: Source, task: str, root: Path) -> Path:

@@ -1,4 +1,4 @@
-"""A board holds each figure of one model on one set of predictions, ready to be resampled."""
+"""A board holds each measure of one model on one set of predictions, ready to be resampled."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -10,7 +10,7 @@ from outburst.corpora.corpus import Corpus
 from outburst.scores.intervals import Tally, number_groups
 
 
-class Figure(NamedTuple):
+class Measure(NamedTuple):
     target: str
     """Empty for a mean over the targets."""
     metric: str
@@ -37,9 +37,9 @@ NAMES = {
 MAIN = ("mean_ccc", "accuracy", "uaf1", "uar")
 HEADLINES = (*MAIN, "contour_ccc")
 
-Board = dict[Figure, list[list[Tally]]]
-Scorer = Callable[[Corpus, pd.DataFrame, np.ndarray, int], dict[Figure, list[Tally]]]
-"""From one seed's rows, each row's group and the number of groups, to each figure's tallies."""
+Board = dict[Measure, list[list[Tally]]]
+Scorer = Callable[[Corpus, pd.DataFrame, np.ndarray, int], dict[Measure, list[Tally]]]
+"""From one seed's rows, each row's group and the number of groups, to each measure's tallies."""
 
 
 def make_board(corpus: Corpus, rows: pd.DataFrame, scorer: Scorer) -> Board:
@@ -48,6 +48,6 @@ def make_board(corpus: Corpus, rows: pd.DataFrame, scorer: Scorer) -> Board:
     board: Board = {}
     for seed in np.unique(rows.seed):
         own = (rows.seed == seed).to_numpy()
-        for figure, tallies in scorer(corpus, rows[own], group[item[own]], groups).items():
-            board.setdefault(figure, []).append(tallies)
+        for measure, tallies in scorer(corpus, rows[own], group[item[own]], groups).items():
+            board.setdefault(measure, []).append(tallies)
     return board

@@ -8,8 +8,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from outburst.errors import OutburstError
-from outburst.evaluation.board import HEADLINES, Board, Figure
+from outburst.base.errors import OutburstError
+from outburst.evaluation.board import HEADLINES, Board, Measure
 from outburst.evaluation.results import Results
 from outburst.scores import formulas
 from outburst.scores.intervals import Tally, by_seed, estimate
@@ -25,15 +25,15 @@ class Scored:
 
 
 def save_tallies(results: Results, path: Path) -> None:
-    """Keep the headline figures by speaker, which is all that a comparison needs."""
+    """Keep the headline measures by speaker, which is all that a comparison needs."""
     arrays, splits = {}, {}
     for split in results.splits:
-        figures: list[list[str]] = []
-        for figure, score in results.board(split).items():
-            if figure.metric in HEADLINES:
-                arrays[f"{split}{len(figures)}"] = [[t.sums for t in seed] for seed in score]
-                figures.append([*figure, score[0][0].formula.__name__])
-        splits[split] = {"identity": results.identity(split), "figures": figures}
+        measures: list[list[str]] = []
+        for measure, score in results.board(split).items():
+            if measure.metric in HEADLINES:
+                arrays[f"{split}{len(measures)}"] = [[t.sums for t in seed] for seed in score]
+                measures.append([*measure, score[0][0].formula.__name__])
+        splits[split] = {"identity": results.identity(split), "figures": measures}
     index = json.dumps({"format": FORMAT, "splits": splits})
     np.savez_compressed(path, allow_pickle=False, index=index, **arrays)
 
@@ -50,7 +50,7 @@ def load_tallies(content: bytes, name: str) -> dict[str, Scored]:
     found = {}
     for split, stored in index["splits"].items():
         board = {
-            Figure(target, metric): [
+            Measure(target, metric): [
                 [Tally(sums, getattr(formulas, formula)) for sums in seed]
                 for seed in arrays[f"{split}{number}"]
             ]
@@ -61,10 +61,10 @@ def load_tallies(content: bytes, name: str) -> dict[str, Scored]:
 
 
 def differences(first: Board, second: Board) -> pd.DataFrame:
-    """`second` minus `first` for each headline figure, with its interval and a verdict."""
+    """`second` minus `first` for each headline measure, with its interval and a verdict."""
     rows = []
-    for figure in (figure for figure in first if figure.metric in HEADLINES):
-        gain = estimate(second[figure], minus=first[figure])
+    for measure in (measure for measure in first if measure.metric in HEADLINES):
+        gain = estimate(second[measure], minus=first[measure])
         if gain.low is None or gain.high is None:
             verdict = "too few speakers to tell"
         elif gain.low > 0:
@@ -73,6 +73,6 @@ def differences(first: Board, second: Board) -> pd.DataFrame:
             verdict = "A is better"
         else:
             verdict = "no clear difference"
-        means = [float(by_seed(board[figure]).mean()) for board in (first, second)]
-        rows.append([str(figure), *means, gain.value, gain.low, gain.high, verdict])
+        means = [float(by_seed(board[measure]).mean()) for board in (first, second)]
+        rows.append([str(measure), *means, gain.value, gain.low, gain.high, verdict])
     return pd.DataFrame(rows, columns=["score", "A", "B", "difference", "low", "high", "verdict"])

@@ -9,11 +9,11 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from outburst.corpora.channels import channel_name
+from outburst.base.digest import digest_bytes, digest_json
+from outburst.base.errors import OutburstError, listing
+from outburst.base.tasks import task_module
 from outburst.corpora.corpus import Corpus
-from outburst.digest import digest_bytes, digest_json
-from outburst.errors import OutburstError, listing
-from outburst.evaluation import bursts, clips
+from outburst.corpora.tables.channels import channel_name
 from outburst.evaluation.board import HEADLINES, Board, make_board
 from outburst.scores.intervals import estimate
 
@@ -36,7 +36,7 @@ class Results:
 
     @property
     def _rules(self) -> Any:
-        return clips if self.task == "clips" else bursts
+        return task_module(self.task, "scoring")
 
     @cached_property
     def splits(self) -> list[str]:

@@ -9,7 +9,7 @@ from urllib.parse import unquote
 import pandas as pd
 from pympi import Elan
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.exports.tiers import Segment, flat_tiers, printable
 
 _MEDIA_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4", ".mov": "video/quicktime"}

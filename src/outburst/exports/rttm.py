@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from unicodedata import normalize
 
-from outburst.errors import OutburstError, listing
+from outburst.base.errors import OutburstError, listing
 from outburst.exports.tiers import Segment
 
 _FORM = "SPEAKER <recording> <channel> <start> <duration> <NA> <NA> <speaker> <NA> <NA>"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from outburst.errors import OutburstError, listing
+from outburst.base.errors import OutburstError, listing
 from outburst.exports.elan import read_elan
 from outburst.exports.rttm import read_rttm
 from outburst.exports.suffixes import choose_suffix

@@ -3,7 +3,7 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from outburst.errors import OutburstError, listing
+from outburst.base.errors import OutburstError, listing
 
 
 def choose_suffix(path: Path, valid: Collection[str], *, kind: str) -> str:

@@ -11,8 +11,8 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
+from outburst.base.files import write_whole
 from outburst.exports.suffixes import choose_suffix
-from outburst.files import write_whole
 
 SUFFIXES = (".csv", ".tsv", ".json")
 _TIMES = ("start", "end", "time")

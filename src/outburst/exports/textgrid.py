@@ -8,7 +8,7 @@ from praatio import textgrid
 from praatio.utilities.errors import PraatioException, TextgridStateError
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.exports.tiers import Segment, flat_tiers, one_line
 
 _SAVE_AGAIN = 'Open it in Praat and choose "Save as text file".'

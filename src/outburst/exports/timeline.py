@@ -4,13 +4,13 @@ from pathlib import Path
 
 import pandas as pd
 
+from outburst.base.files import write_whole
 from outburst.exports import tables
 from outburst.exports.audacity import audacity_text
 from outburst.exports.elan import elan_text
 from outburst.exports.page import render_page
 from outburst.exports.suffixes import choose_suffix
 from outburst.exports.textgrid import textgrid_text
-from outburst.files import write_whole
 
 SUFFIXES = (*tables.SUFFIXES, ".TextGrid", ".eaf", ".txt", ".html")
 

@@ -5,10 +5,11 @@ from typing import Any
 
 from pydantic import ValidationError
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.base.tasks import task_module
+from outburst.base.workspace import PARAMS, Project, checked, explain
 from outburst.features.catalog import make_extractor
-from outburst.features.extractor import Extractor, FrameExtractor
-from outburst.project import PARAMS, Project, checked, explain
+from outburst.features.extractor import Extractor
 
 
 def chosen_extractors(project: Project, task: str, *, every: bool = False) -> dict[str, Extractor]:
@@ -38,13 +39,8 @@ def chosen_extractors(project: Project, task: str, *, every: bool = False) -> di
 
 def _make(setting: str, settings: dict[str, Any], task: str) -> Extractor:
     try:
-        extractor = make_extractor(settings)
+        return task_module(task, "features").adapted(make_extractor(settings))
     except ValidationError as error:
         raise explain(setting, error) from None
     except OutburstError as error:
         raise OutburstError(f"{PARAMS}: {setting}: {error}") from None
-    if task == "clips":
-        return extractor
-    if not isinstance(extractor, FrameExtractor):
-        raise OutburstError(f"{PARAMS}: {setting} gives no frames. Use speech or egemaps.")
-    return extractor.for_frames()

@@ -10,14 +10,14 @@ import pandas as pd
 from outburst.audio import RATE, decode
 from outburst.audio.clips import window
 from outburst.audio.decode import Part, stream_part
-from outburst.corpora.survey import parts_of
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.base.parallel import map_ahead
+from outburst.corpora.checks.survey import parts_of
 from outburst.extraction.preprocess import WINDOWS, PreparedAudio, audio_settings
 from outburst.extraction.recordings import check_unchanged
 from outburst.extraction.workers import Workers
 from outburst.features.extractor import Encode, Extractor, FrameExtractor
 from outburst.features.frames import stream_frames
-from outburst.parallel import map_ahead
 from outburst.store.cache import Store
 from outburst.store.reader import Arrays
 
@@ -52,7 +52,7 @@ def extract_clips(
         store.fill(
             out / name,
             label=name,
-            recipe=extractor.recipe(),
+            signature=extractor.signature(),
             seconds=dict(zip(table.window, table.seconds, strict=True)),
             compute=partial(compute, extractor),
         )
@@ -61,12 +61,11 @@ def extract_clips(
 def extract_frames(
     extractors: Mapping[str, Extractor],
     recordings: pd.DataFrame,
-    corpus: Path,
     store: Store,
     workers: Workers,
     out: Path,
 ) -> None:
-    paths = [corpus / path for path in recordings.path]
+    paths = [Path(path) for path in recordings.path]
     places = zip(paths, parts_of(recordings), strict=True)
     sources = dict(zip(recordings.recording, places, strict=True))
 
@@ -79,7 +78,7 @@ def extract_frames(
         store.fill(
             out / name,
             label=f"{name} frames",
-            recipe=extractor.recipe() | {"frames": True, "decoder": decode.REVISION},
+            signature=extractor.signature() | {"frames": True, "decoder": decode.REVISION},
             seconds=dict(zip(recordings.recording, recordings.seconds, strict=True)),
             compute=partial(compute, extractor),
         )
@@ -89,7 +88,7 @@ def open_features(folder: Path, extractors: Mapping[str, Extractor]) -> dict[str
     """The features under `folder`, which must be those of `extractors`."""
     features = {name: Arrays(folder / name) for name in extractors}
     for name, extractor in extractors.items():
-        if not extractor.recipe().items() <= features[name].recipe.items():
+        if not extractor.signature().items() <= features[name].signature.items():
             raise OutburstError(f"{folder / name} was made with other settings. Run `dvc repro`.")
     return features
 

@@ -9,6 +9,7 @@ import pandas as pd
 
 from outburst.audio import RATE, decode
 from outburst.audio.clips import (
+    REVISION,
     Augmentation,
     ClipAudio,
     augmented_copy,
@@ -17,28 +18,25 @@ from outburst.audio.clips import (
     window_spans,
 )
 from outburst.audio.decode import read_parts
-from outburst.corpora.survey import parts_of
-from outburst.digest import digest_bytes
+from outburst.base.digest import digest_bytes
+from outburst.base.parallel import map_ahead
+from outburst.corpora.checks.survey import parts_of
 from outburst.extraction.recordings import check_unchanged
-from outburst.parallel import map_ahead
 from outburst.store.cache import Store
 from outburst.store.reader import Arrays
 
-REVISION = 1
-"""Raised whenever a change to the code changes the prepared audio."""
 _CODE = {"revision": REVISION, "decoder": decode.REVISION}
 WINDOWS, _SETTINGS = "windows.parquet", "settings.json"
 
 
 def preprocess(
     recordings: pd.DataFrame,
-    corpus: Path,
     audio: ClipAudio,
     augmentation: Augmentation,
     store: Store,
     out: Path,
 ) -> None:
-    _prepare_clips(recordings, corpus, audio, store, out / "clips")
+    _prepare_clips(recordings, audio, store, out / "clips")
     if augmentation.copies:
         _augment(recordings, audio, augmentation, store, out)
     (out / _SETTINGS).write_text(audio.model_dump_json())
@@ -68,14 +66,12 @@ class PreparedAudio:
         return self._copies.read(f"{recording}-{copy}") if copy else self._clips.read(recording)
 
 
-def _prepare_clips(
-    recordings: pd.DataFrame, corpus: Path, audio: ClipAudio, store: Store, out: Path
-) -> None:
+def _prepare_clips(recordings: pd.DataFrame, audio: ClipAudio, store: Store, out: Path) -> None:
     paths = dict(zip(recordings.recording, recordings.path, strict=True))
     parts = dict(zip(recordings.recording, parts_of(recordings), strict=True))
 
     def prepare_file(keys: list[str]) -> list[tuple[str, np.ndarray]]:
-        path, wanted = corpus / paths[keys[0]], [parts[key] for key in keys]
+        path, wanted = Path(paths[keys[0]]), [parts[key] for key in keys]
         check_unchanged(path, keys, wanted)
         return [(keys[i], prepare(samples, audio)) for i, samples in read_parts(path, wanted)]
 
@@ -87,7 +83,7 @@ def _prepare_clips(
     store.fill(
         out,
         label="audio",
-        recipe={"kind": "audio", "trim_db": audio.trim_db, **_CODE},
+        signature={"kind": "audio", "trim_db": audio.trim_db, **_CODE},
         seconds=dict(zip(recordings.recording, recordings.seconds, strict=True)),
         compute=compute,
     )
@@ -109,11 +105,11 @@ def _augment(
         copies = map_ahead(make, (key for group in groups for key in group))
         return (dict(zip(group, islice(copies, len(group)), strict=True)) for group in groups)
 
-    recipe = settings.model_dump(exclude={"copies"}) | audio.model_dump(exclude={"pad"})
+    signature = settings.model_dump(exclude={"copies"}) | audio.model_dump(exclude={"pad"})
     store.fill(
         out / "copies",
         label="augmented copies",
-        recipe={"kind": "copies", **recipe, **_CODE},
+        signature={"kind": "copies", **signature, **_CODE},
         seconds={
             f"{recording}-{copy}": min(audio.seconds, clips.length(recording) / RATE)
             for copy in range(1, settings.copies + 1)

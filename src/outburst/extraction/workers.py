@@ -11,12 +11,12 @@ from typing import Any
 
 from pydantic import Field, field_validator
 
-from outburst import interrupts
-from outburst.errors import OutburstError
+from outburst.base import interrupts
+from outburst.base.errors import OutburstError
+from outburst.base.parallel import CORES
+from outburst.base.progress import say
+from outburst.base.settings import Settings
 from outburst.features.extractor import DEVICES
-from outburst.parallel import CORES
-from outburst.progress import say
-from outburst.settings import Settings
 
 LOOPBACK = "127.0.0.1"
 

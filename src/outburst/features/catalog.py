@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.base.plugins import is_plugin, load_plugin
 from outburst.features.egemaps import Egemaps
 from outburst.features.extractor import Extractor
 from outburst.features.image import MelImage
 from outburst.features.speech import Speech
-from outburst.plugins import is_plugin, load_plugin
 
 KINDS: dict[str, type[Extractor]] = {"speech": Speech, "image": MelImage, "egemaps": Egemaps}
 

@@ -11,10 +11,10 @@ import torch
 from torch import Tensor, nn
 
 from outburst.audio import RATE
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
+from outburst.base.parallel import map_ahead
+from outburst.base.progress import say
 from outburst.features.extractor import DEVICES
-from outburst.parallel import map_ahead
-from outburst.progress import say
 
 # A CPU is fastest while a batch's activations stay in its cache; a GPU needs far more to be busy.
 BATCH_SECONDS = {"cpu": 15, "cuda": 1200}

@@ -7,8 +7,8 @@ from typing import ClassVar
 import numpy as np
 
 from outburst.audio import RATE
+from outburst.base.parallel import map_ahead
 from outburst.features.extractor import Encode, FrameExtractor
-from outburst.parallel import map_ahead
 
 _SHORTEST = RATE // 10  # openSMILE gives NaN for less than its 60 ms pitch window
 _HALF_WINDOW = RATE // 4

@@ -5,8 +5,8 @@ from typing import Any, ClassVar, Self
 
 import numpy as np
 
-from outburst.plugins import is_plugin, plugin_digest
-from outburst.settings import Settings
+from outburst.base.plugins import is_plugin, plugin_digest
+from outburst.base.settings import Settings
 
 DEVICES = r"^(auto|cpu|cuda(:\d+)?)$"
 
@@ -29,7 +29,7 @@ class Extractor(Settings):
         """These settings with the exact weights named, downloading them if need be."""
         return self
 
-    def recipe(self) -> dict[str, Any]:
+    def signature(self) -> dict[str, Any]:
         """All that decides the features. Where and in what batches they are computed does not."""
         own = {"code": plugin_digest(self.kind)} if is_plugin(self.kind) else {}
         return {**self.model_dump(mode="json"), "revision": self.revision, **own}

@@ -6,8 +6,8 @@ from itertools import islice
 import numpy as np
 
 from outburst.audio import FRAME_RATE, RATE
+from outburst.base.parallel import CORES
 from outburst.features.extractor import Encode, FrameExtractor
-from outburst.parallel import CORES
 
 FRAME = RATE // FRAME_RATE
 

@@ -5,7 +5,7 @@ from typing import Self
 
 from pydantic import Field
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.features.extractor import Encode
 from outburst.features.weights import Pretrained
 

@@ -9,7 +9,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from outburst.audio import RATE
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 
 if TYPE_CHECKING:
     from outburst.features.image import MelImage

@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import Field
 
 from outburst.audio import RATE
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.features.extractor import Encode, Extractor, FrameExtractor
 from outburst.features.weights import Pretrained
 

@@ -13,7 +13,7 @@ import transformers
 from torch import Tensor, nn
 from torch.nn import functional
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.features.compute import length_mask
 from outburst.features.speech_fronts import WaveFront, WhisperFront
 

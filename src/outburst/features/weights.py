@@ -5,8 +5,8 @@ from functools import cache
 from pathlib import Path
 from typing import Any, Self
 
-from outburst.digest import digest_file, digest_json
-from outburst.errors import OutburstError
+from outburst.base.digest import digest_file, digest_json
+from outburst.base.errors import OutburstError
 from outburst.features.extractor import Extractor
 
 _CONFIGS = ["config.json", "preprocessor_config.json"]
@@ -27,8 +27,8 @@ class Pretrained(Extractor):
         model = str(folder) if Path(self.model).is_dir() else self.model
         return self.model_copy(update={"model": model, "weights": weights})
 
-    def recipe(self) -> dict[str, Any]:
-        return {name: value for name, value in super().recipe().items() if name != "model"}
+    def signature(self) -> dict[str, Any]:
+        return {name: value for name, value in super().signature().items() if name != "model"}
 
     def folder(self) -> Path:
         return self._locate()[0]

@@ -5,21 +5,9 @@ from dataclasses import dataclass
 
 import numpy as np
 import torch
-from pydantic import BaseModel
 from torch import Tensor
 
-
-class Input(BaseModel, frozen=True):
-    """The shape of one extractor's features."""
-
-    layers: int
-    width: int
-    sequence: bool
-    """Whether there are frames over time, and not one vector a window."""
-
-    @property
-    def size(self) -> int:
-        return self.layers * self.width
+from outburst.heads.inputs import Input
 
 
 @dataclass(frozen=True)
@@ -44,20 +32,15 @@ def collate(features: Sequence[np.ndarray], device: torch.device) -> Frames:
     return Frames(torch.from_numpy(values).to(device).flatten(2), mask.to(device))
 
 
-def pool(features: np.ndarray, *, sequence: bool) -> np.ndarray:
-    """A window's mean over time and, for a sequence, its spread after it: one float32 vector."""
-    frames = torch.from_numpy(features).flatten(1).float()
-    mean = frames.mean(dim=0)
-    if not sequence:
-        return mean.numpy()
-    return torch.cat([mean, (frames - mean).square_().mean(dim=0).sqrt_()]).numpy()
-
-
-def pooled_columns(inputs: Mapping[str, Input]) -> dict[str, tuple[slice, slice]]:
-    """Where each input's means and spreads lie, once its `pool` is joined with the others'."""
-    columns, start = {}, 0
+def pool(batch: Batch, inputs: Mapping[str, Input]) -> Tensor:
+    """(windows, columns): the means over time and, for a sequence, the standard deviations."""
+    parts = []
     for name, shape in inputs.items():
-        middle = start + shape.size
-        stop = middle + shape.size * shape.sequence
-        columns[name], start = (slice(start, middle), slice(middle, stop)), stop
-    return columns
+        values, mask = batch[name].values.float(), batch[name].mask[..., None]
+        frames = mask.sum(dim=1)
+        mean = values.sum(dim=1) / frames  # the padding is zeros
+        parts.append(mean)
+        if shape.sequence:
+            deviations = (values - mean[:, None]).mul_(mask)
+            parts.append((deviations.square_().sum(dim=1) / frames).sqrt())
+    return torch.cat(parts, dim=1)

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 import torch
 from torch import Tensor, nn
 
-LIMIT = 6  # spreads: one wild eGeMAPS value must not decide a prediction
+LIMIT = 6  # stds: one wild eGeMAPS value must not decide a prediction
 
 
 class Standardise(nn.Module):
@@ -17,16 +17,16 @@ class Standardise(nn.Module):
         self.register_buffer("gain", torch.ones(width))
 
     def learn(self, chunks: Iterable[Tensor]) -> None:
-        """Take the mean and spread from `chunks` (rows, width) of training data."""
+        """Take the mean and standard deviation from `chunks` (rows, width) of training data."""
         count, total, squares = 0, torch.zeros(()).double(), torch.zeros(()).double()
         for chunk in chunks:
             wide = chunk.double()
             count, total = count + len(wide), total + wide.sum(dim=0)
             squares = squares + wide.square().sum(dim=0)
         mean = total / count
-        spread = (squares / count - mean**2).clamp(min=0).sqrt()
+        std = (squares / count - mean**2).clamp(min=0).sqrt()
         self.mean.copy_(mean)
-        self.gain.copy_(torch.where(spread > 1e-6 * (1 + mean.abs()), 1 / spread, 0))
+        self.gain.copy_(torch.where(std > 1e-6 * (1 + mean.abs()), 1 / std, 0))
 
     def forward(self, values: Tensor) -> Tensor:
         values = values.to(torch.float32, copy=True)

@@ -3,15 +3,13 @@
 import os
 from pathlib import Path
 
-from outburst.bundle import ClipsRecipe, load_model
+from outburst.base.progress import say
+from outburst.base.tasks import task_module
 from outburst.features.compute import choose_device
-from outburst.inference.bursts import BurstsPredictor
-from outburst.inference.clips import ClipsPredictor
-from outburst.progress import say
+from outburst.models.predictor import Predictor
+from outburst.models.stored import load_model
 
-SHIPPED = Path(__file__).parent.parent / "emogator-model"
-
-AnyPredictor = ClipsPredictor | BurstsPredictor
+SHIPPED = Path(__file__).parent.parent / "models/shipped/vocal-bursts"
 
 
 def load(
@@ -19,13 +17,11 @@ def load(
     *,
     device: str = "auto",
     trust_plugins: bool = False,
-) -> AnyPredictor:
+) -> Predictor:
     """The model in `folder`, such as `models/clips`; by default the one trained on EmoGator."""
     place = choose_device(device)
     path = SHIPPED if folder is None else Path(folder).expanduser()
-    recipe, model, seen = load_model(path, trust_plugins=trust_plugins)
-    if recipe.synthetic:
+    spec, model, seen = load_model(path, trust_plugins=trust_plugins)
+    if spec.synthetic:
         say(f"{path} learnt from the synthetic demo, and knows nothing of real voices.")
-    if isinstance(recipe, ClipsRecipe):
-        return ClipsPredictor(recipe, model.to(place), seen, device)
-    return BurstsPredictor(recipe, model.to(place), seen, device)
+    return task_module(spec.task, "predictor").PREDICTOR(spec, model.to(place), seen, device)

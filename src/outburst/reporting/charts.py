@@ -13,8 +13,7 @@ import numpy as np
 import pandas as pd
 from matplotlib.figure import Figure
 
-from outburst.files import write_whole
-from outburst.labels.bursts import is_rising, runs
+from outburst.base.files import write_whole
 
 BLUE, ORANGE, GREY = "#2563eb", "#ea580c", "#94a3b8"
 MOST_POINTS = 1500
@@ -89,30 +88,4 @@ def confusion(name: str, classes: Sequence[str], truth: np.ndarray, guess: np.nd
     for (row, column), share in np.ndenumerate(shares) if len(classes) <= 12 else ():
         colour = "white" if share > 0.6 * shares.max() else "black"
         axes.text(column, row, f"{share:.0%}", ha="center", va="center", color=colour)
-    return figure
-
-
-def burst_timeline(title: str, frames: pd.DataFrame) -> Figure:
-    """Figure 1 of the KFDCNN paper, from one recording's rows of one attribute."""
-    figure = Figure((9, 2.3))
-    axes = figure.add_axes((0.06, 0.2, 0.93, 0.66), xlabel="seconds", xmargin=0)
-    axes.set_title(title if len(title) <= 50 else f"…{title[-49:]}", loc="left")
-    time, some = frames.time.to_numpy(), frames.iloc[:: 1 + len(frames) // MOST_POINTS]
-    axes.plot(some.time, some.contour, color="black", linewidth=1, label="rated")
-    axes.plot(some.time, some.contour_pred, color=ORANGE, linewidth=1, label="predicted")
-    true, detected = (runs((frames[name] == 1).to_numpy()) for name in ("burst", "burst_pred"))
-    across = axes.get_xaxis_transform()
-    for spans, height, colour, alpha, label in (
-        (true, 1, BLUE, 0.15, "true burst"),
-        (detected, 0.08, ORANGE, 0.9, "detected"),
-    ):
-        bars = [(time[first], time[stop - 1] - time[first]) for first, stop in spans]
-        axes.broken_barh(
-            bars, (0, height), transform=across, facecolor=colour, alpha=alpha, label=label
-        )
-    middles, rises = time[detected.sum(axis=1) // 2 - 1], is_rising(frames.contour_pred, detected)
-    for chosen, marker in ((rises, "^"), (~rises, "v")):
-        heights = np.full(chosen.sum(), 0.04)
-        axes.plot(middles[chosen], heights, marker, color="white", ms=3.5, transform=across)
-    axes.legend(ncols=4, loc="lower right", bbox_to_anchor=(1, 0.97), columnspacing=1)
     return figure

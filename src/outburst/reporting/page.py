@@ -9,12 +9,11 @@ from typing import Any
 import jinja2
 import pandas as pd
 
+from outburst.base.tasks import task_module
 from outburst.evaluation.board import MAIN
 from outburst.evaluation.results import Results
-from outburst.reporting import charts, figures
-from outburst.reporting.burst_statistics import burst_statistics
-from outburst.reporting.summary import figure_names, headline_table, subset_table
-from outburst.reporting.worst import Miss
+from outburst.reporting import charts
+from outburst.reporting.summary import headline_table, measure_names, subset_table
 
 _LIBRARIES = ("outburst", "torch", "transformers", "timm", "opensmile", "av", "numpy", "dvc")
 
@@ -24,8 +23,9 @@ class Section:
     results: Results
     scores: pd.DataFrame
     curves: pd.DataFrame
-    recipe: Mapping[str, Any]
-    worst: Sequence[Miss] = ()
+    spec: Mapping[str, Any]
+    details: Mapping[str, Any]
+    """The task's own `tables` and `worst` errors."""
 
 
 def render_report(sections: Sequence[Section], settings: Mapping[str, Any]) -> str:
@@ -42,21 +42,25 @@ def _describe(section: Section) -> dict[str, Any]:
     tables = {"All scores": headline_table(scores, None)}
     if (scores.subset != "").any():
         tables["Scores by column"] = subset_table(scores)
-    if results.task == "bursts":
-        tables["The true bursts"] = burst_statistics(results)
-    recipe = {key: section.recipe.get(key, {}) for key in ("audio", "rule", "features", "head")}
+    tables |= section.details["tables"]
+    own = task_module(results.task, "report")
+    score = own.validation_score(results)
+    curves = [] if section.curves.empty else [charts.learning_curves(section.curves, score)]
+    spec = {key: section.spec.get(key, {}) for key in ("audio", "rule", "features", "head")}
     return {
         "name": results.task,
+        "title": own.TITLE,
+        "items_are": own.ITEMS,
         "summary": results.corpus.summary,
         "items": len(results.corpus.items),
         "split": results.splits[0],
         "seeds": results.outputs.seed.nunique(),
         "cards": _cards(scores),
         "tables": tables,
-        "fits": [charts.as_uri(figure) for figure in figures.truth_and_prediction(results)],
-        "curves": [charts.as_uri(figure) for figure in figures.learning(results, section.curves)],
-        "worst": section.worst,
-        "settings": _flatten(recipe),
+        "fits": [charts.as_uri(figure) for figure in own.figures(results)],
+        "curves": [charts.as_uri(figure) for figure in curves],
+        "worst": section.details["worst"],
+        "settings": _flatten(spec),
     }
 
 
@@ -65,7 +69,7 @@ def _cards(scores: pd.DataFrame) -> list[dict[str, Any]]:
     scores = scores[scores.metric.isin(MAIN)]
     return [
         {"name": name, **own.iloc[0].dropna(), **dict(zip(own.model, own.value, strict=True))}
-        for name, own in scores.groupby(figure_names(scores), sort=False)
+        for name, own in scores.groupby(measure_names(scores), sort=False)
         if own.model.iloc[0] == "model"
     ]
 

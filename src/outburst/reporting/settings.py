@@ -2,7 +2,7 @@
 
 from pydantic import Field
 
-from outburst.settings import Settings
+from outburst.base.settings import Settings
 
 
 class Report(Settings):

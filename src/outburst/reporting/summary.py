@@ -4,7 +4,7 @@ from collections.abc import Collection
 
 import pandas as pd
 
-from outburst.evaluation.board import HEADLINES, Figure
+from outburst.evaluation.board import HEADLINES, Measure
 from outburst.scores.intervals import Estimate
 
 _COLUMNS = {
@@ -28,7 +28,7 @@ def with_interval(scores: pd.DataFrame) -> pd.Series:
     )
 
 
-def spread_out(scores: pd.DataFrame, rows: pd.Series, columns: pd.Series) -> pd.DataFrame:
+def as_grid(scores: pd.DataFrame, rows: pd.Series, columns: pd.Series) -> pd.DataFrame:
     """The scores as text in a grid. Rows and columns keep the order in which they first come."""
     cells = pd.DataFrame({"row": rows, "column": columns, "text": with_interval(scores)})
     grid = cells.pivot(index="row", columns="column", values="text")
@@ -36,8 +36,8 @@ def spread_out(scores: pd.DataFrame, rows: pd.Series, columns: pd.Series) -> pd.
     return grid.rename_axis(index=rows.name, columns=None).reset_index()
 
 
-def figure_names(scores: pd.DataFrame) -> pd.Series:
-    names = [str(Figure(*figure)) for figure in zip(scores.target, scores.metric, strict=True)]
+def measure_names(scores: pd.DataFrame) -> pd.Series:
+    names = [str(Measure(*measure)) for measure in zip(scores.target, scores.metric, strict=True)]
     return pd.Series(names, scores.index, "str", name="Score")
 
 
@@ -51,13 +51,13 @@ def headline_table(
     scores = scores[named.isin(named[scores.model.isin(["model", "raters"])])]
     others = scores.model != "model"
     scores = scores.assign(low=scores.low.mask(others))
-    table = spread_out(scores, figure_names(scores), scores.model.map(_COLUMNS))
+    table = as_grid(scores, measure_names(scores), scores.model.map(_COLUMNS))
     return table[["Score", *(name for name in _COLUMNS.values() if name in table)]]
 
 
 def subset_table(scores: pd.DataFrame) -> pd.DataFrame:
     scores = scores[scores.subset != ""]
-    return spread_out(scores, scores.subset.rename("Subset"), figure_names(scores))
+    return as_grid(scores, scores.subset.rename("Subset"), measure_names(scores))
 
 
 def plain_text(table: pd.DataFrame) -> str:

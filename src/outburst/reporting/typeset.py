@@ -5,8 +5,8 @@ from pathlib import Path
 
 import pandas as pd
 
+from outburst.base.files import write_whole
 from outburst.exports.tables import write_table
-from outburst.files import write_whole
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},

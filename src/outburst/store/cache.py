@@ -10,9 +10,9 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from outburst.errors import OutburstError
-from outburst.files import PARTIAL, write_whole
-from outburst.progress import progress, say
+from outburst.base.errors import OutburstError
+from outburst.base.files import PARTIAL, write_whole
+from outburst.base.progress import progress, say
 from outburst.store.shard import (
     DamagedShardError,
     Shard,
@@ -39,7 +39,7 @@ class Store:
         out: Path,
         *,
         label: str,
-        recipe: Mapping[str, object],
+        signature: Mapping[str, object],
         seconds: Mapping[str, float],
         compute: Compute,
     ) -> None:
@@ -47,7 +47,7 @@ class Store:
 
         `seconds` is the length of audio behind each key, in the order to compute them.
         """
-        name = recipe_name(recipe)
+        name = recipe_name(signature)
         self.folder.mkdir(parents=True, exist_ok=True)
         if self._is_busy(name):
             say(f"{label}: waiting for another run that is computing the same")
@@ -57,7 +57,7 @@ class Store:
             unfinished.write_text(name)
             for leftover in self.folder.glob(f"{name}-*{PARTIAL}"):
                 leftover.unlink()
-            paths, missing = self._reuse(recipe, set(seconds))
+            paths, missing = self._reuse(signature, set(seconds))
             todo = {key: length for key, length in seconds.items() if key in missing}
             say(f"{label}: {len(todo)} to compute, {len(seconds) - len(todo)} cached")
             groups = list(_plan_shards(todo))
@@ -65,7 +65,7 @@ class Store:
                 self._check_space(label, todo, compute)
             with progress(label, len(todo), "item") as bar:
                 for arrays in compute(groups) if groups else ():
-                    paths.append(write_shard(self.folder, recipe, arrays))
+                    paths.append(write_shard(self.folder, signature, arrays))
                     bar.update(len(arrays))
             out.mkdir(parents=True, exist_ok=True)
             for stale in out.glob("*.h5"):
@@ -91,8 +91,8 @@ class Store:
         unfinished = {marker.read_text() for marker in self.folder.glob(f"*{UNFINISHED}")}
         freed = 0
         for path in sorted(self.folder.glob("*.h5")):
-            recipe = path.name.split("-")[0]
-            if not (path.name in used or recipe in unfinished or self._is_busy(recipe)):
+            signature = path.name.split("-")[0]
+            if not (path.name in used or signature in unfinished or self._is_busy(signature)):
                 freed += path.stat().st_size
                 if not dry:
                     path.unlink()
@@ -108,10 +108,12 @@ class Store:
         except Timeout:
             return True
 
-    def _reuse(self, recipe: Mapping[str, object], wanted: set[str]) -> tuple[list[Path], set[str]]:
+    def _reuse(
+        self, signature: Mapping[str, object], wanted: set[str]
+    ) -> tuple[list[Path], set[str]]:
         """Shards that hold wanted keys and no others, and the keys that none holds."""
         shards = []
-        for path in sorted(self.folder.glob(f"{recipe_name(recipe)}-*.h5")):
+        for path in sorted(self.folder.glob(f"{recipe_name(signature)}-*.h5")):
             try:
                 shards.append(open_shard(path))
             except DamagedShardError:
@@ -128,7 +130,9 @@ class Store:
                 paths.append(shard.path)
             elif useful:
                 # Repacked, so that a clip which left the corpus is not pushed with the rest.
-                paths.append(write_shard(self.folder, recipe, {k: shard.read(k) for k in useful}))
+                paths.append(
+                    write_shard(self.folder, signature, {k: shard.read(k) for k in useful})
+                )
             missing.difference_update(useful)
         return paths, missing
 

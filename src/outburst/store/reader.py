@@ -4,8 +4,8 @@ from pathlib import Path
 
 import numpy as np
 
-from outburst.errors import OutburstError
-from outburst.parallel import map_ahead
+from outburst.base.errors import OutburstError
+from outburst.base.parallel import map_ahead
 from outburst.store.shard import open_shard
 
 
@@ -17,7 +17,7 @@ class Arrays:
         if not shards:
             raise OutburstError(f"{folder} holds no shards. Run `dvc repro` or `dvc pull`.")
         self.folder = folder
-        self.recipe = shards[0].recipe
+        self.signature = shards[0].signature
         self.row_shape = shards[0].row_shape
         self._shards = {key: shard for shard in shards for key in shard.rows}
 

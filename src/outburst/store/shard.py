@@ -11,9 +11,9 @@ from pathlib import Path
 import h5py
 import numpy as np
 
-from outburst.digest import digest_bytes, digest_file, digest_json
-from outburst.errors import OutburstError
-from outburst.files import write_whole
+from outburst.base.digest import digest_bytes, digest_file, digest_json
+from outburst.base.errors import OutburstError
+from outburst.base.files import write_whole
 
 FORMAT = 1
 
@@ -29,7 +29,7 @@ class DamagedShardError(OutburstError):
 @dataclass(frozen=True)
 class Shard:
     path: Path
-    recipe: dict[str, object]
+    signature: dict[str, object]
     rows: dict[str, tuple[int, int]]
     """The first row and the number of rows of each key."""
     row_shape: tuple[int, ...]
@@ -50,28 +50,28 @@ class Shard:
         return array
 
 
-def recipe_name(recipe: Mapping[str, object]) -> str:
-    return digest_json(recipe)[:16]
+def recipe_name(signature: Mapping[str, object]) -> str:
+    return digest_json(signature)[:16]
 
 
 def write_shard(
-    folder: Path, recipe: Mapping[str, object], arrays: Mapping[str, np.ndarray]
+    folder: Path, signature: Mapping[str, object], arrays: Mapping[str, np.ndarray]
 ) -> Path:
     """Store `arrays`, which differ only in the length of their first axis."""
     values = np.concatenate(list(arrays.values()))
     if values.dtype.kind == "f" and not np.isfinite(values).all():
-        raise OutburstError(f"The extractor {json.dumps(recipe)} gave NaN or infinite features.")
+        raise OutburstError(f"The extractor {json.dumps(signature)} gave NaN or infinite features.")
     image = io.BytesIO()
     with h5py.File(image, "w") as file:
         file.attrs["format"] = FORMAT
-        file.attrs["recipe"] = json.dumps(recipe, sort_keys=True)
+        file.attrs["recipe"] = json.dumps(signature, sort_keys=True)
         # DVC's cache shares a damaged shard's bytes. Were its replacement to have the same
         # hash, DVC would link the damaged copy back in.
         file.attrs["nonce"] = uuid.uuid4().hex
         file["keys"] = np.array(list(arrays), dtype="S")
         file["lengths"] = np.array([len(array) for array in arrays.values()], np.int64)
         file["values"] = values
-    path = folder / f"{recipe_name(recipe)}-{digest_bytes(image.getbuffer())}.h5"
+    path = folder / f"{recipe_name(signature)}-{digest_bytes(image.getbuffer())}.h5"
     write_whole(path, image.getbuffer())
     return path
 
@@ -95,7 +95,7 @@ def open_shard(path: Path) -> Shard:
         values = file["values"]
         return Shard(
             path=path,
-            recipe=json.loads(file.attrs["recipe"]),
+            signature=json.loads(file.attrs["recipe"]),
             rows=dict(zip(file["keys"][:].astype(str).tolist(), spans, strict=True)),
             row_shape=values.shape[1:],
             dtype=values.dtype,

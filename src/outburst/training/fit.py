@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import torch
 from torch import Tensor, nn
 
-from outburst.errors import OutburstError
+from outburst.base.errors import OutburstError
 from outburst.training.adam import Adam
 from outburst.training.settings import Train
 
@@ -49,7 +49,7 @@ def fit(
     for epoch in range(1, settings.epochs + 1):
         network.train()
         seen = []
-        for loss in _coarsely(iter(losses()), live[0].device):
+        for loss in _under_autocast(iter(losses()), live[0].device):
             loss.backward()
             for rate, optimiser in optimisers.items():
                 optimiser.step(lr * rate)
@@ -62,7 +62,7 @@ def fit(
 
         network.eval()
         trained = copy.deepcopy(network.state_dict())
-        with torch.no_grad(), _coarse_products(live[0].device):
+        with torch.no_grad(), _autocast(live[0].device):
             if settings.average_weights:
                 torch._foreach_copy_(live, average)
             val_loss, val_score = validate()
@@ -86,17 +86,17 @@ def fit(
     return history
 
 
-def _coarsely(losses: Iterator[Tensor], device: torch.device) -> Iterator[Tensor]:
+def _under_autocast(losses: Iterator[Tensor], device: torch.device) -> Iterator[Tensor]:
     # Entered anew for each batch, because autocast keeps its copies of the weights until it exits.
     while True:
-        with _coarse_products(device):
+        with _autocast(device):
             loss = next(losses, None)
         if loss is None:
             return
         yield loss
 
 
-def _coarse_products(device: torch.device) -> torch.autocast:
+def _autocast(device: torch.device) -> torch.autocast:
     """Gradients need few digits, so products use bfloat16 where the hardware has it."""
     if device.type == "cuda":
         native = torch.cuda.is_bf16_supported(including_emulation=False)

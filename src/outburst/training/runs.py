@@ -8,8 +8,8 @@ import numpy as np
 import pandas as pd
 from torch import nn
 
+from outburst.base.progress import progress
 from outburst.corpora.corpus import FINAL, Corpus
-from outburst.progress import progress
 from outburst.training.fit import Epoch
 from outburst.training.settings import Train
 from outburst.training.side_by_side import side_by_side

@@ -8,8 +8,8 @@ from typing import Any
 
 from torch.utils.data import DataLoader
 
-from outburst.errors import OutburstError
-from outburst.parallel import CORES
+from outburst.base.errors import OutburstError
+from outburst.base.parallel import CORES
 
 MOST_PROCESSES = 6
 

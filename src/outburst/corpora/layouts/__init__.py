@@ -1,0 +1,1 @@
+"""From a corpus as its publisher laid it out to a draft."""

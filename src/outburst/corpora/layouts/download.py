@@ -1,0 +1,42 @@
+"""Fetching EmoGator with git."""
+
+import os
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+
+from outburst.base.errors import OutburstError
+from outburst.corpora.layouts.emogator import audio_folder
+
+URL = "https://github.com/fredbuhl/EmoGator.git"
+COMMIT = "51eeca515a95f168ab73391cd9e7c975ab964429"
+
+
+def get_emogator(folder: Path, *, url: str = URL, commit: str = COMMIT) -> None:
+    """Fetch the corpus into `folder`, where nothing appears until all of it has arrived."""
+    if audio_folder(folder) is not None:
+        return
+    if folder.exists() and (folder.is_file() or any(folder.iterdir())):
+        raise OutburstError(f"{folder} is in use. Name a new or empty folder for EmoGator.")
+    if not shutil.which("git"):
+        raise OutburstError("Fetching EmoGator needs git. Install it, and try again.")
+    folder.parent.mkdir(parents=True, exist_ok=True)
+    steps = (
+        ["init", "--quiet"],
+        ["fetch", "--depth=1", "--", url, commit],
+        ["checkout", "--quiet", "--detach", commit],
+    )
+    with tempfile.TemporaryDirectory(dir=folder.parent, prefix=f".{folder.name}-") as scratch:
+        checkout = Path(scratch, "checkout")
+        checkout.mkdir()
+        for step in steps:
+            environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
+            if subprocess.run(["git", *step], cwd=checkout, env=environment).returncode:
+                raise OutburstError(
+                    f"git could not {step[0]} EmoGator from {url}. Check the network and the disk."
+                )
+        # An existing folder is filled, not replaced, as it may be the user's working directory.
+        folder.mkdir(exist_ok=True)
+        for entry in list(checkout.iterdir()):
+            entry.rename(folder / entry.name)

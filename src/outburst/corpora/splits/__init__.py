@@ -1,0 +1,1 @@
+"""Which role each item has in each fit."""

@@ -1,1 +1,0 @@
-"""From ratings to the labels that heads learn."""

@@ -1,0 +1,1 @@
+"""A project as a whole: making it, its settings, its stamps and its history."""

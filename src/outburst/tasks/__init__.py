@@ -1,0 +1,1 @@
+"""One folder for each question. Tasks never import each other."""

@@ -1,0 +1,103 @@
+"""The linear model on pooled features: the baseline, and one half of the `fast` recipe."""
+
+from dataclasses import dataclass
+
+import torch
+from torch import Tensor
+from torch.nn import functional
+
+from outburst.training.ridge import Rows, fit_ridge
+
+SHRINKAGE = 0.3
+
+
+@dataclass(frozen=True)
+class Linear:
+    weights: Tensor
+    bias: Tensor
+    held_out: Tensor
+    """Raw outputs of the fitted rows, each from a fit that did not see its speaker."""
+
+    def then(self, matrix: Tensor, bias: Tensor) -> Linear:
+        return Linear(
+            self.weights @ matrix, self.bias @ matrix + bias, self.held_out @ matrix + bias
+        )
+
+
+def fit_linear(
+    read: Rows, rows: Tensor, truth: Tensor, fold: Tensor, sizes: list[int]
+) -> tuple[Linear, Linear]:
+    """The baseline, and the same with the relations between classes taken into account.
+
+    `truth` (rows, targets) holds standard scores and class numbers, and NaN where unrated.
+    """
+    rated = ~truth.isnan()
+    # Where a rating is missing the target is at its mean, which pulls the weights nowhere; the
+    # shrinkage that this causes is undone by the calibration below.
+    coded = []
+    for target, known, size in zip(truth.T, rated.T, sizes, strict=True):
+        values = target.nan_to_num()
+        wide = values[:, None] if size == 1 else functional.one_hot(values.long(), size).float()
+        coded.append((wide - wide[known].mean(dim=0)) * known[:, None])
+    ridge = fit_ridge(read, rows, torch.cat(coded, dim=1), fold, sizes)
+    raw = Linear(ridge.weights, torch.zeros(sum(sizes)), ridge.held_out)
+
+    plain, related = [], []
+    for guess, target, known in zip(raw.held_out.split(sizes, 1), truth.T, rated.T, strict=True):
+        guess, target = guess[known], target[known]
+        if guess.shape[1] == 1:
+            plain.append(_match_std(guess, target))
+            related.append(plain[-1])
+        else:
+            plain.append(_as_logits(guess, target.long()))
+            related.append(_with_relations(guess, target.long(), plain[-1]))
+    return _apply(raw, plain), _apply(raw, related)
+
+
+def best_scale(logits: Tensor, truth: Tensor, bias: Tensor | float = 0.0) -> Tensor:
+    """The factor on `logits` (cases, classes) that gives the best calibrated probabilities."""
+    scales = 2 ** torch.linspace(-5, 4, 55) / logits.std(dim=1).mean().clamp(min=1e-6)
+    losses = [functional.cross_entropy(scale * logits + bias, truth) for scale in scales]
+    return scales[torch.stack(losses).argmin()]
+
+
+def log_prior(truth: Tensor, classes: int) -> Tensor:
+    counts = torch.bincount(truth, minlength=classes) + 1e-3
+    return (counts / counts.sum()).log()
+
+
+Map = tuple[Tensor, Tensor]
+
+
+def _apply(linear: Linear, maps: list[Map]) -> Linear:
+    matrices, biases = zip(*maps, strict=True)
+    return linear.then(torch.block_diag(*matrices), torch.cat(biases))
+
+
+def _match_std(guess: Tensor, truth: Tensor) -> Map:
+    # Ridge shrinks towards the mean, and the CCC is highest when the standard deviations are equal.
+    gain = truth.std(correction=0) / guess.std(correction=0).clamp(min=1e-6)
+    return gain.view(1, 1), truth.mean().view(1)
+
+
+def _as_logits(guess: Tensor, truth: Tensor) -> Map:
+    classes = guess.shape[1]
+    prior = log_prior(truth, classes)
+    return best_scale(guess, truth, prior) * torch.eye(classes), prior
+
+
+def _with_relations(guess: Tensor, truth: Tensor, plain: Map) -> Map:
+    """Half `plain`, half a discriminant on the ridge scores.
+
+    A sigh of relief also scores high on contentment, and the discriminant counts that as evidence.
+    """
+    classes = guess.shape[1]
+    members = functional.one_hot(truth, classes).float()
+    centres = members.T @ guess / members.sum(dim=0).clamp(min=1)[:, None]
+    within = (guess - centres[truth]).T.cov(correction=0)
+    within += (SHRINKAGE * within.diag().mean() + 1e-9) * torch.eye(classes)
+    matrix = torch.linalg.solve(within, centres.T)
+    bias = -0.5 * (centres * matrix.T).sum(dim=1)
+    matrix, prior = matrix + plain[0], plain[1]
+    scale = best_scale(guess @ matrix + bias, truth, prior)
+    return scale * matrix, scale * bias + prior

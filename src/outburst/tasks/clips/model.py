@@ -1,0 +1,142 @@
+"""The clips model: a network and a linear model side by side, from features to the user's units."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import accumulate
+from typing import Any, NamedTuple
+
+import torch
+from torch import Tensor, nn
+from torch.nn import functional
+
+from outburst.base.plugins import load_plugin
+from outburst.features.extractor import Extractor
+from outburst.heads.batch import Batch, Frames, pool
+from outburst.heads.clips_network import ClipsNetwork
+from outburst.heads.inputs import Input, pooled_columns
+from outburst.heads.scaling import Standardise
+from outburst.tasks.clips.fine_tuning import top_layers
+from outburst.tasks.clips.out_of_distribution import OutOfDistribution
+from outburst.tasks.clips.settings import ClipsHead
+from outburst.tasks.clips.sra_ta import SraTa
+
+
+class Answers(NamedTuple):
+    """For each clip, ratings and class probabilities (clips, outputs)."""
+
+    outputs: Tensor
+    network: Tensor
+    """By the network alone, as `linear` is by the linear model alone."""
+    linear: Tensor
+    out_of_distribution: Tensor
+    """(clips,): above 1 for a clip that is unlike the training data."""
+
+
+class ClipsModel(nn.Module):
+    """Its raw outputs are logits and standard scores, which are averaged over a clip's windows."""
+
+    blend: Tensor
+    """(2, outputs): the weights of the network and of the linear model."""
+    shift: Tensor
+    units: Tensor
+    """(4, outputs): the mean, standard deviation, least and most of each rating in training."""
+
+    def __init__(
+        self,
+        inputs: Mapping[str, Input],
+        outputs: Sequence[int],
+        settings: ClipsHead,
+        extractors: Mapping[str, Extractor],
+    ) -> None:
+        """`outputs` has 1 for a numeric target and the number of classes for a class target."""
+        super().__init__()
+        self.inputs = dict(inputs)
+        self.bounded = settings.bounded
+        ends = accumulate(outputs)
+        self.slices = [slice(end - size, end) for size, end in zip(outputs, ends, strict=True)]
+        self.numeric: Tensor
+        numeric = torch.tensor([size == 1 for size in outputs for _ in range(size)])
+        self.register_buffer("numeric", numeric, persistent=False)
+        self.register_buffer("blend", torch.ones(2, sum(outputs)))
+        self.register_buffer("shift", torch.zeros(sum(outputs)))
+        self.register_buffer("units", torch.zeros(4, sum(outputs)))
+
+        columns = list(pooled_columns(inputs).values())
+        self.pooled_scale = Standardise(columns[-1][1].stop)
+        self.linear = nn.Linear(columns[-1][1].stop, sum(outputs)).requires_grad_(False)
+        # The first input's mean, two thirds up its layers, best tells talk from laughs and sighs.
+        first = next(iter(inputs.values()))
+        start = (first.layers - 1) * 2 // 3 * first.width
+        self.novelty_columns = slice(start, start + first.width)
+        self.novelty = OutOfDistribution(first.width)  # stored weights know it by this name
+
+        self.scales: Any = nn.ModuleList(Standardise(shape.size) for shape in inputs.values())
+        self.tuned_input, self.tuned = top_layers(extractors, settings.fine_tune)
+        seen = {
+            name: shape.model_copy(update={"layers": shape.layers + (name == self.tuned_input)})
+            for name, shape in inputs.items()
+        }
+        self.network: ClipsNetwork | None = None
+        if settings.network != "linear":
+            own = settings.network != "sra-ta"
+            kind = load_plugin(settings.network, ClipsNetwork) if own else SraTa
+            self.network = kind(seen, outputs, settings)
+
+    def forward(
+        self, batches: Iterable[Batch], clip: Tensor, held_out: Tensor | None = None
+    ) -> Answers:
+        """From windows' features to answers for each distinct `clip` (windows,), in rising order.
+
+        `held_out` (windows, outputs) stands in for the linear model wherever it is not NaN.
+        """
+        parts = [self._by_window(batch) for batch in batches]
+        network, linear, score = (torch.cat(part) for part in zip(*parts, strict=True))
+        if held_out is not None:
+            linear = torch.where(held_out.isnan(), linear, held_out)
+        network, linear, score = (mean_by_clip(part, clip) for part in (network, linear, score))
+        blended = self.blend[0] * network + self.blend[1] * linear
+        return Answers(
+            self.in_units(blended), self.in_units(network), self.in_units(linear), score[:, 0]
+        )
+
+    def _by_window(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
+        pooled = self.pooled_scale(pool(batch, self.inputs))
+        score = self.novelty(pooled[:, self.novelty_columns])
+        return self.by_network(batch), self.linear(pooled), score[:, None]
+
+    def prepare(self, batch: Batch) -> dict[str, Frames]:
+        """What the network sees: standardised frames, and the fine-tuned layers' beside them."""
+        prepared = {}
+        for (name, shape), scale in zip(self.inputs.items(), self.scales, strict=True):
+            frames = batch[name]
+            values = scale(frames.values)
+            if self.tuned is not None and name == self.tuned_input:
+                top = self.tuned(frames.values[..., -shape.width :].float(), frames.mask)
+                values = torch.cat([values, functional.layer_norm(top, top.shape[-1:])], dim=2)
+            prepared[name] = replace(frames, values=values)
+        return prepared
+
+    def by_network(self, batch: Batch) -> Tensor:
+        if self.network is None:
+            return self.shift.new_zeros(len(next(iter(batch.values())).mask), len(self.shift))
+        raw = self.network(self.prepare(batch)).float()
+        if not self.bounded:
+            return raw
+        # The paper's sigmoid, stretched over the range of the ratings.
+        mean, std, least, most = self.units
+        return torch.where(self.numeric, (least + raw.sigmoid() * (most - least) - mean) / std, raw)
+
+    def in_units(self, raw: Tensor) -> Tensor:
+        """Raw outputs (clips, outputs) as ratings and class probabilities."""
+        mean, std, least, most = self.units
+        raw = raw + self.shift
+        ratings = (raw * std + mean).clamp(least, most)
+        chances = torch.cat([raw[:, columns].softmax(dim=1) for columns in self.slices], dim=1)
+        return torch.where(self.numeric, ratings, chances)
+
+
+def mean_by_clip(values: Tensor, clip: Tensor) -> Tensor:
+    """The mean of the windows' `values` (windows, n) for each distinct `clip`, in rising order."""
+    _, index, counts = clip.cpu().unique(return_inverse=True, return_counts=True)
+    sums = torch.zeros(len(counts), values.shape[1]).index_add_(0, index, values.cpu())
+    return (sums / counts[:, None]).to(values.device)

@@ -1,0 +1,86 @@
+"""Training on a clips corpus, by its protocol."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+import numpy as np
+import pandas as pd
+import torch
+
+from outburst.base.errors import OutburstError
+from outburst.base.progress import say
+from outburst.corpora.corpus import Corpus
+from outburst.features.extractor import Extractor
+from outburst.tasks.clips.fitting import ClipsData, ClipsFit
+from outburst.tasks.clips.scoring import WORST, misses
+from outburst.tasks.clips.settings import ClipsHead
+from outburst.tasks.clips.windows import Windows
+from outburst.training.runs import Fitted, Runs, run_fits
+from outburst.training.settings import Train
+
+LIGHT_BYTES = 400e6
+
+
+def run_clips(
+    corpus: Corpus,
+    windows: Windows,
+    extractors: Mapping[str, Extractor],
+    head: ClipsHead,
+    settings: Train,
+    device: torch.device,
+    *,
+    final: bool,
+) -> Runs:
+    """Its outputs are laid out as `evaluation.clips` describes."""
+    _check_learnable(corpus)
+    truth = torch.from_numpy(corpus.truth())
+    sizes = [target.size for target in corpus.summary.targets]
+    data = ClipsData(windows, truth.float(), sizes, corpus.items.group.to_numpy(), extractors)
+
+    def fit_one(fit: str, settings: Train) -> Fitted:
+        fitted = fit_in_memory(data, corpus.splits[fit].to_numpy(), head, settings, device)
+
+        def outputs(chosen: np.ndarray) -> pd.DataFrame:
+            items, predicted = np.flatnonzero(chosen), fitted.predict(chosen)
+            worst = items[np.argsort(-misses(corpus, items, predicted["model"]))[:WORST]]
+            attention = {item: fitted.attention(item) for item in worst}
+            tables = [
+                pd.DataFrame({"item": items, "model": name, "outputs": list(values)})
+                for name, values in predicted.items()
+            ]
+            tables[0]["attention"] = [attention.get(item, []) for item in items]
+            return pd.concat(tables)
+
+        return Fitted(fitted.model, fitted.history, outputs)
+
+    light = device.type == "cpu" and not head.fine_tune and windows.pooled.nbytes < LIGHT_BYTES
+    return run_fits(corpus, settings, fit_one, final=final, light=light)
+
+
+def fit_in_memory(
+    data: ClipsData, roles: np.ndarray, head: ClipsHead, settings: Train, device: torch.device
+) -> ClipsFit:
+    """A fit that starts again with half the batch whenever the GPU runs out of memory."""
+    while True:
+        with suppress(torch.OutOfMemoryError):
+            return ClipsFit(data, roles, head, settings, device)
+        if head.batch < 4:
+            raise OutburstError("The GPU has no memory to train in. Free it, or use the CPU.")
+        head = head.model_copy(update={"batch": head.batch // 2})
+        say(f"Out of memory: training again in batches of {head.batch}.")
+
+
+def _check_learnable(corpus: Corpus) -> None:
+    for fit, roles in corpus.splits.items():
+        if corpus.labels[roles.isin(["val", "dev"])].count().max() < 2:
+            raise OutburstError(
+                f"The fit {fit!r} has fewer than two labelled clips to validate on. Raise "
+                "split.validation, or give more rows the split val."
+            )
+        counts = corpus.labels[roles == "train"].nunique()
+        if (counts < 2).any():
+            raise OutburstError(
+                f"{counts.idxmin()} has fewer than two values among the training clips of "
+                f"{fit!r}, so nothing can be learnt. Leave it out of clips.corpus.targets, or "
+                "label more speakers."
+            )

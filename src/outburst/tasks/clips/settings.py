@@ -1,0 +1,50 @@
+"""The `clips` section of the settings. It imports no torch, so it is checked at once."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from pydantic import Field, PositiveInt, field_validator
+
+from outburst.audio.clips import Augmentation, ClipAudio
+from outburst.base.plugins import is_plugin, plugin_digest
+from outburst.base.settings import Settings
+from outburst.base.workspace import Project
+from outburst.corpora.source import Source
+from outburst.features.extractor import Extractor
+from outburst.features.speech import tunable
+
+
+class ClipsHead(Settings):
+    network: str = "sra-ta"
+    attention: bool = True
+    temporal: bool = True
+    width: int = Field(256, ge=0, le=4096, multiple_of=2)
+    towers: tuple[PositiveInt, ...] = Field((256,), min_length=1)
+    dropout: float = Field(0.6, ge=0, lt=1)
+    bounded: bool = False
+    with_linear: bool = True
+    balance_classes: bool = False
+    batch: int = Field(64, ge=2)
+    fine_tune: int = Field(0, ge=0)
+    fine_tune_rate: float = Field(0.1, gt=0, le=1)
+
+    @field_validator("network")
+    @classmethod
+    def _is_known(cls, network: str) -> str:
+        if network not in ("sra-ta", "linear") and not is_plugin(network):
+            raise ValueError("it must be sra-ta, linear, or your own as module:Class")
+        return network
+
+
+class Clips(Settings):
+    corpus: Source
+    audio: ClipAudio
+    augment: Augmentation
+    features: dict[str, dict[str, Any]]
+    head: ClipsHead
+
+    def head_needs(self, project: Project, extractors: Mapping[str, Extractor]) -> list[str]:
+        """Check that the head can be built, and give a hash of all else that it is built from."""
+        if self.head.fine_tune:
+            tunable(extractors, self.head.fine_tune)
+        return [plugin_digest(self.head.network)] if is_plugin(self.head.network) else []

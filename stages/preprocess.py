@@ -1,0 +1,17 @@
+"""Decodes, trims and levels each clip, makes its copies, and cuts them into windows."""
+
+from outburst.audio.clips import Augmentation, ClipAudio
+from outburst.base.workspace import Project
+from outburst.extraction.preprocess import preprocess
+from outburst.extraction.recordings import read_recordings
+from outburst.store.cache import Store
+
+
+def run(project: Project) -> None:
+    preprocess(
+        read_recordings(project, "clips"),
+        project.section("clips.audio", ClipAudio),
+        project.section("clips.augment", Augmentation),
+        Store(project.store),
+        project.data("clips", "audio"),
+    )
