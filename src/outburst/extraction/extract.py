@@ -1,7 +1,7 @@
 """Filling the cache with each extractor's features."""
 
-from collections.abc import Iterator, Mapping
-from functools import lru_cache, partial
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
 from pathlib import Path
 
 import numpy as np
@@ -10,6 +10,7 @@ import pandas as pd
 from outburst.audio import RATE, decode
 from outburst.audio.clips import window
 from outburst.audio.decode import Part, stream_part
+from outburst.base.digest import digest_json
 from outburst.base.errors import OutburstError
 from outburst.base.parallel import map_ahead
 from outburst.corpora.checks.survey import parts_of
@@ -48,14 +49,9 @@ def extract_clips(
     def compute(extractor: Extractor, groups: list[list[str]]) -> Iterator[Features]:
         return workers.map(partial(_encode_windows, extractor), map_ahead(load, groups, threads=1))
 
+    seconds = dict(zip(table.window, table.seconds, strict=True))
     for name, extractor in extractors.items():
-        store.fill(
-            out / name,
-            label=name,
-            signature=extractor.signature(),
-            seconds=dict(zip(table.window, table.seconds, strict=True)),
-            compute=partial(compute, extractor),
-        )
+        _fill(store, out / name, name, extractor, {}, seconds, workers, compute)
 
 
 def extract_frames(
@@ -74,14 +70,42 @@ def extract_frames(
         jobs = ({key: sources[key] for key in group} for group in groups)
         return workers.map(partial(_encode_recordings, extractor), jobs)
 
+    seconds = dict(zip(recordings.recording, recordings.seconds, strict=True))
+    more = {"frames": True, "decoder": decode.REVISION}
     for name, extractor in extractors.items():
-        store.fill(
-            out / name,
-            label=f"{name} frames",
-            signature=extractor.signature() | {"frames": True, "decoder": decode.REVISION},
-            seconds=dict(zip(recordings.recording, recordings.seconds, strict=True)),
-            compute=partial(compute, extractor),
-        )
+        _fill(store, out / name, f"{name} frames", extractor, more, seconds, workers, compute)
+
+
+def _fill(
+    store: Store,
+    out: Path,
+    label: str,
+    extractor: Extractor,
+    more: dict[str, object],
+    seconds: dict[str, float],
+    workers: Workers,
+    compute: Callable[[Extractor, list[list[str]]], Iterator[Features]],
+) -> None:
+    """`more` is what decides the features besides the extractor."""
+    settings = workers.settings
+    extractor = extractor.at(settings.precision)
+
+    def derivation(stored: dict[str, object]) -> Callable[[str, np.ndarray], np.ndarray] | None:
+        alike = all(stored.get(key) == more.get(key) for key in ("frames", "decoder"))
+        if not (derive := alike and extractor.derivation(stored)):
+            return None
+        return lambda key, features: derive(features, round(seconds[key] * RATE))
+
+    here = settings.cluster == "none"  # workers choose for their own hardware
+    store.fill(
+        out,
+        label=label,
+        signature=extractor.signature() | more,
+        seconds=seconds,
+        compute=partial(compute, extractor),
+        precision=extractor.computes_in(settings.device) if here else settings.precision,
+        derivation=derivation,
+    )
 
 
 def open_features(folder: Path, extractors: Mapping[str, Extractor]) -> dict[str, Arrays]:
@@ -93,11 +117,19 @@ def open_features(folder: Path, extractors: Mapping[str, Extractor]) -> dict[str
     return features
 
 
-@lru_cache(maxsize=1)
+_LOADED: dict[str, Encode] = {}
+
+
 def _loaded(extractor: Extractor, device: str, *, frames: bool) -> Encode:
-    if frames and isinstance(extractor, FrameExtractor):
-        return extractor.load_frames(device)
-    return extractor.load(device)
+    """The last encoder is kept. Its key is text, as settings that hold a list have no hash."""
+    key = digest_json([extractor.signature(), extractor.computes_in(device), device, frames])
+    if key not in _LOADED:
+        _LOADED.clear()
+        if frames and isinstance(extractor, FrameExtractor):
+            _LOADED[key] = extractor.load_frames(device)
+        else:
+            _LOADED[key] = extractor.load(device)
+    return _LOADED[key]
 
 
 def _encode_windows(extractor: Extractor, sounds: dict[str, np.ndarray], device: str) -> Features:

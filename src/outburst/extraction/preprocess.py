@@ -105,7 +105,9 @@ def _augment(
         copies = map_ahead(make, (key for group in groups for key in group))
         return (dict(zip(group, islice(copies, len(group)), strict=True)) for group in groups)
 
-    signature = settings.model_dump(exclude={"copies"}) | audio.model_dump(exclude={"pad"})
+    signature = settings.model_dump(include={"cents", "tempo", "seed"}) | audio.model_dump(
+        include={"seconds", "trim_db"}
+    )
     store.fill(
         out / "copies",
         label="augmented copies",

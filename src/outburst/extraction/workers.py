@@ -1,10 +1,13 @@
 """Where extraction runs: in this process, or on Dask workers. It is no part of any cache key."""
 
 import logging
+import math
 import os
 import re
+import subprocess
+import time
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -16,13 +19,17 @@ from outburst.base.errors import OutburstError
 from outburst.base.parallel import CORES
 from outburst.base.progress import say
 from outburst.base.settings import Settings
-from outburst.features.extractor import DEVICES
+from outburst.features.hardware import DEVICES, Precision
 
 LOOPBACK = "127.0.0.1"
+DESERTED_SECONDS = 300
+"""How long a cluster that has had workers may have none, and none on the way."""
 
 
 class Compute(Settings):
     device: str = Field("auto", pattern=DEVICES)
+    precision: Precision = "auto"
+    store: str | None = None
     cluster: str = "none"
     slurm: dict[str, Any] = Field(default_factory=dict)
     """Arguments of `dask_jobqueue.SLURMCluster`."""
@@ -44,6 +51,7 @@ class Workers(ExitStack):
         """`keys` is a folder for Slurm's TLS keys, which the nodes can read and git ignores."""
         super().__init__()
         self.settings, self.keys = settings, keys
+        self._asked, self._queued = -math.inf, False
 
     def map[Job, Result](
         self, work: Callable[[Job, str], Result], jobs: Iterable[Job]
@@ -53,15 +61,42 @@ class Workers(ExitStack):
             yield from (work(job, self.settings.device) for job in jobs)
             return
         client = self._client
-        from distributed import as_completed
-
-        running = as_completed()
+        running: list[Any] = []
         for job in jobs:
             # Only this process writes shards, so a worker that dies costs just the job it had.
-            running.add(client.submit(_Errand(work, job, self.settings.device), pure=False))
-            while running.count() > 2 * max(1, len(client.nthreads())):
-                yield next(running).result()
-        yield from (future.result() for future in running)
+            running.append(client.submit(_Errand(work, job, self.settings.device), pure=False))
+            while len(running) > 2 * max(1, len(client.nthreads())):
+                yield self._next_result(running)
+        while running:
+            yield self._next_result(running)
+
+    def _next_result(self, running: list[Any]) -> Any:
+        from distributed import wait
+
+        deserted = time.monotonic()
+        while not (done := [future for future in running if future.done()]):
+            with suppress(TimeoutError):
+                wait(running, timeout=1, return_when="FIRST_COMPLETED")
+            if self._client.nthreads() or self._jobs_are_queued():
+                deserted = time.monotonic()
+            elif time.monotonic() > deserted + DESERTED_SECONDS:
+                raise OutburstError(
+                    "The cluster has no workers left. If Slurm ended them, raise "
+                    "compute.slurm.walltime. Run again: finished work is kept."
+                )
+        running.remove(done[0])
+        return done[0].result()
+
+    def _jobs_are_queued(self) -> bool:
+        """Slurm may take hours to start a job. It is asked twice a minute."""
+        if self.settings.cluster != "slurm":
+            return False
+        if time.monotonic() > self._asked + 30:
+            jobs = [str(job.job_id) for job in self._client.cluster.workers.values() if job.job_id]
+            command = ["squeue", "--noheader", f"--jobs={','.join(jobs)}"]
+            self._queued = bool(jobs and subprocess.run(command, capture_output=True).stdout)
+            self._asked = time.monotonic()
+        return self._queued
 
     @cached_property
     def _client(self) -> Any:
@@ -111,6 +146,7 @@ def slurm_options(settings: Compute, keys: Path) -> dict[str, Any]:
     threads = [f"export {name}={count}" for name, count in _threads(given["cores"]).items()]
     return {
         "security": True,
+        "walltime": "24:00:00",  # dask-jobqueue's own is 30 minutes; jobs end when the work does
         "shared_temp_directory": str(keys),
         **given,
         "cores": 1,

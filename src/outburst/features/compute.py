@@ -1,8 +1,7 @@
-"""Running a torch encoder: the device, its precision, and batches of similar length."""
+"""Running a torch encoder on batches of sounds."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
@@ -14,59 +13,11 @@ from outburst.audio import RATE
 from outburst.base.errors import OutburstError
 from outburst.base.parallel import map_ahead
 from outburst.base.progress import say
-from outburst.features.extractor import DEVICES
+from outburst.features.batches import BATCH_SECONDS, length_sorted_batches, padded
+from outburst.features.hardware import Precision, choose_device, product_type
+from outburst.features.products import freeze
 
-# A CPU is fastest while a batch's activations stay in its cache; a GPU needs far more to be busy.
-BATCH_SECONDS = {"cpu": 15, "cuda": 1200}
 FLOAT16_MAX = float(np.finfo(np.float16).max)
-
-
-def choose_device(name: str) -> torch.device:
-    if not re.fullmatch(DEVICES, name):
-        raise OutburstError(f"The device is {name!r}. Choose auto, cpu, cuda or cuda:N.")
-    if name == "auto":
-        return torch.device("cuda" if torch.cuda.is_available() else "cpu")
-    device = torch.device(name)
-    if device.type == "cuda" and (device.index or 0) >= torch.cuda.device_count():
-        raise OutburstError(f"There is no GPU {name!r} here. Choose the device auto or cpu.")
-    return device
-
-
-class _OneDnnLinear(nn.Linear):
-    # torch sends float32 products to MKL, which is half as fast as oneDNN on AMD's cores.
-    packed: Tensor
-
-    def forward(self, input: Tensor) -> Tensor:
-        return torch.ops.mkldnn._linear_pointwise(input, self.packed, self.bias, "none", [], "")
-
-
-def freeze(network: nn.Module, device: torch.device) -> None:
-    """Ready `network` for inference on `device`, with dropout and layer drop off."""
-    network.eval().requires_grad_(False).to(device)
-    if device.type == "cpu" and torch.backends.cpu.get_cpu_capability().startswith("AVX"):
-        for layer in network.modules():
-            if type(layer) is nn.Linear:
-                layer.__class__ = _OneDnnLinear
-                layer.packed = torch.ops.mkldnn._reorder_linear_weight(layer.weight, 1024)
-
-
-def length_sorted_batches(
-    lengths: Sequence[int], budget: int, *, equal: bool = False
-) -> Iterator[list[int]]:
-    """Indices of batches, longest first, that hold at most `budget` with their padding.
-
-    >>> list(length_sorted_batches([1, 5, 2, 4], budget=10))
-    [[1, 3], [2, 0]]
-    """
-    batch: list[int] = []
-    for index in sorted(range(len(lengths)), key=lambda index: -lengths[index]):
-        longest = lengths[batch[0]] if batch else 0
-        if longest * (len(batch) + 1) > budget or (equal and lengths[index] < longest):
-            yield batch
-            batch = []
-        batch.append(index)
-    if batch:
-        yield batch
 
 
 @contextmanager
@@ -90,6 +41,7 @@ class BatchedEncoder:
         self,
         network: nn.Module,
         device: str,
+        precision: Precision = "float32",
         *,
         equal_size: Callable[[int], int] | None = None,
     ) -> None:
@@ -98,7 +50,8 @@ class BatchedEncoder:
         self.network = network
         self.equal_size = equal_size
         self.budget = BATCH_SECONDS[self.device.type] * RATE
-        freeze(network, self.device)
+        self.products = product_type(device, precision)
+        freeze(network, self.device, bfloat16=self.products == "bfloat16")
 
     def __call__(self, sounds: Sequence[np.ndarray]) -> list[np.ndarray]:
         sizes = [self.equal_size(len(s)) if self.equal_size else len(s) for s in sounds]
@@ -128,29 +81,21 @@ class BatchedEncoder:
 
     @torch.inference_mode()
     def _encode(self, sounds: list[np.ndarray]) -> list[np.ndarray]:
-        lengths = [len(sound) for sound in sounds]
-        padded = nn.utils.rnn.pad_sequence([torch.tensor(s) for s in sounds], batch_first=True)
-        padded = padded.to(self.device)
-        on_gpu = self.device.type == "cuda"
-        with torch.autocast("cuda", torch.float16) if on_gpu else nullcontext():
-            features, frames = self.network(padded, lengths)
+        given = [torch.from_numpy(each).to(self.device) for each in padded(sounds, np.float32)]
+        with torch.autocast(self.device.type, torch.float16, enabled=self.products == "float16"):
+            features, frames = self.network(*given)
         peaks = _peaks(features)
         if not peaks.isfinite().all():  # large models overflow float16
-            features, frames = self.network(padded, lengths)
+            features, frames = self.network(*given)
             peaks = _peaks(features)
         fits = (peaks < FLOAT16_MAX).tolist()
         halves = features.half().cpu().numpy()
         return [
             halves[row, :count] if fits[row] else features[row, :count].float().cpu().numpy()
-            for row, count in enumerate(frames)
+            for row, count in enumerate(frames.tolist())
         ]
 
 
 def _peaks(features: Tensor) -> Tensor:
     """Each sound's largest magnitude, which is NaN if any of its features is."""
     return features.abs().flatten(1).amax(dim=1)
-
-
-def length_mask(lengths: Sequence[int], longest: int, device: torch.device) -> Tensor:
-    """True (sounds, longest) wherever there is sound and not padding."""
-    return torch.arange(longest, device=device) < torch.tensor(lengths, device=device)[:, None]

@@ -20,6 +20,11 @@ class Egemaps(FrameExtractor):
 
     kind: str = "egemaps"
 
+    def column_names(self, width: int) -> list[str]:
+        import opensmile
+
+        return list(opensmile.Smile(opensmile.FeatureSet.eGeMAPSv02).feature_names)
+
     def load(self, device: str) -> Encode:
         return _encoder({}, lambda sound: np.pad(sound, (max(0, _SHORTEST - len(sound)), 0)))
 

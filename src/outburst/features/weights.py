@@ -79,5 +79,18 @@ def _snapshot(name: str, commit: str | None) -> Path:
                 return Path(found)
         cause = "it has no PyTorch weights"
     except Exception as error:  # the hub's client raises its own, its HTTP library's and OS errors
-        cause = str(error).strip().splitlines()[0]
+        cause = _cause(error)
     raise OutburstError(f"The model {name!r} is no folder and cannot be downloaded ({cause})")
+
+
+def _cause(error: BaseException) -> str:
+    from huggingface_hub.errors import GatedRepoError, RepositoryNotFoundError
+
+    if isinstance(error, GatedRepoError):
+        return "it is gated: accept its terms on its hub page, and run `hf auth login`"
+    if isinstance(error, RepositoryNotFoundError):
+        return (
+            "the hub has no such model, or it is private: check the spelling of owner/name, "
+            "or run `hf auth login`"
+        )
+    return _cause(error.__cause__) if error.__cause__ else str(error).strip().partition("\n")[0]

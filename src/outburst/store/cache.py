@@ -10,7 +10,7 @@ from pathlib import Path
 import numpy as np
 from filelock import FileLock, Timeout
 
-from outburst.base.errors import OutburstError
+from outburst.base.errors import OutburstError, listing
 from outburst.base.files import PARTIAL, write_whole
 from outburst.base.progress import progress, say
 from outburst.store.shard import (
@@ -18,7 +18,8 @@ from outburst.store.shard import (
     Shard,
     is_intact,
     open_shard,
-    recipe_name,
+    read_signature,
+    signature_name,
     write_shard,
 )
 
@@ -28,6 +29,8 @@ UNFINISHED = ".unfinished"
 
 Compute = Callable[[list[list[str]]], Iterable[dict[str, np.ndarray]]]
 """Given groups of keys, yields each group's arrays, in any order."""
+Derivation = Callable[[dict[str, object]], Callable[[str, np.ndarray], np.ndarray] | None]
+"""Given another signature, how to make a key's array from the one stored under that, if at all."""
 
 
 @dataclass(frozen=True)
@@ -42,12 +45,14 @@ class Store:
         signature: Mapping[str, object],
         seconds: Mapping[str, float],
         compute: Compute,
+        precision: str = "",
+        derivation: Derivation | None = None,
     ) -> None:
         """Make `out` hold an array for just the keys of `seconds`, computing only what is new.
 
         `seconds` is the length of audio behind each key, in the order to compute them.
         """
-        name = recipe_name(signature)
+        name = signature_name(signature)
         self.folder.mkdir(parents=True, exist_ok=True)
         if self._is_busy(name):
             say(f"{label}: waiting for another run that is computing the same")
@@ -57,7 +62,16 @@ class Store:
             unfinished.write_text(name)
             for leftover in self.folder.glob(f"{name}-*{PARTIAL}"):
                 leftover.unlink()
-            paths, missing = self._reuse(signature, set(seconds))
+            missing = set(seconds)
+            shards = self._reuse(signature, missing)
+            if derivation and missing:
+                shards += self._derive(signature, missing, derivation)
+            paths = [shard.path for shard in shards]
+            if precision and (other := {s.precision or "float32" for s in shards} - {precision}):
+                say(
+                    f"{label}: the stored features were computed in {listing(sorted(other))}, and "
+                    f"stay in use. New ones are computed in {precision}."
+                )
             todo = {key: length for key, length in seconds.items() if key in missing}
             say(f"{label}: {len(todo)} to compute, {len(seconds) - len(todo)} cached")
             groups = list(_plan_shards(todo))
@@ -65,7 +79,7 @@ class Store:
                 self._check_space(label, todo, compute)
             with progress(label, len(todo), "item") as bar:
                 for arrays in compute(groups) if groups else ():
-                    paths.append(write_shard(self.folder, signature, arrays))
+                    paths.append(write_shard(self.folder, signature, arrays, precision))
                     bar.update(len(arrays))
             out.mkdir(parents=True, exist_ok=True)
             for stale in out.glob("*.h5"):
@@ -108,33 +122,50 @@ class Store:
         except Timeout:
             return True
 
-    def _reuse(
-        self, signature: Mapping[str, object], wanted: set[str]
-    ) -> tuple[list[Path], set[str]]:
-        """Shards that hold wanted keys and no others, and the keys that none holds."""
-        shards = []
-        for path in sorted(self.folder.glob(f"{recipe_name(signature)}-*.h5")):
+    def _shards(self, name: str) -> Iterator[Shard]:
+        for path in sorted(self.folder.glob(f"{name}-*.h5")):
             try:
-                shards.append(open_shard(path))
+                yield open_shard(path)
             except DamagedShardError:
                 say(f"{path} is damaged, and is dropped from the store.")
                 path.unlink()
 
-        def whole_and_large_first(shard: Shard) -> tuple[bool, int]:
-            return not wanted.issuperset(shard.rows), -len(shard.rows)
+    def _reuse(self, signature: Mapping[str, object], missing: set[str]) -> list[Shard]:
+        """Shards that hold keys of `missing` and no others. Those keys are taken out of it."""
 
-        paths, missing = [], set(wanted)
-        for shard in sorted(shards, key=whole_and_large_first):
+        def whole_and_large_first(shard: Shard) -> tuple[bool, int]:
+            return not missing.issuperset(shard.rows), -len(shard.rows)
+
+        found = []
+        for shard in sorted(self._shards(signature_name(signature)), key=whole_and_large_first):
             useful = [key for key in shard.rows if key in missing]
             if len(useful) == len(shard.rows):
-                paths.append(shard.path)
+                found.append(shard)
             elif useful:
                 # Repacked, so that a clip which left the corpus is not pushed with the rest.
-                paths.append(
-                    write_shard(self.folder, signature, {k: shard.read(k) for k in useful})
-                )
+                found.append(self._like(shard, signature, {k: shard.read(k) for k in useful}))
             missing.difference_update(useful)
-        return paths, missing
+        return found
+
+    def _derive(
+        self, signature: Mapping[str, object], missing: set[str], derivation: Derivation
+    ) -> list[Shard]:
+        """New shards for keys of `missing`, made from finer features that are stored."""
+        found = []
+        others = {path.name.split("-")[0]: path for path in sorted(self.folder.glob("*.h5"))}
+        for name, path in others.items():
+            if not (missing and (derive := derivation(read_signature(path)))):
+                continue
+            for shard in self._shards(name):
+                if arrays := {k: derive(k, shard.read(k)) for k in shard.rows if k in missing}:
+                    found.append(self._like(shard, signature, arrays))
+                    missing.difference_update(arrays)
+        return found
+
+    def _like(
+        self, shard: Shard, signature: Mapping[str, object], arrays: dict[str, np.ndarray]
+    ) -> Shard:
+        return open_shard(write_shard(self.folder, signature, arrays, shard.precision))
 
     def _check_space(self, label: str, todo: Mapping[str, float], compute: Compute) -> None:
         key = sorted(todo, key=todo.__getitem__)[len(todo) // 2]

@@ -1,4 +1,4 @@
-"""One shard: an HDF5 file of keyed arrays, named `RECIPE-CHECKSUM.h5`. See docs/formats.md."""
+"""One shard: an HDF5 file of keyed arrays, named `SIGNATURE-CHECKSUM.h5`. See docs/formats.md."""
 
 import io
 import json
@@ -35,6 +35,8 @@ class Shard:
     row_shape: tuple[int, ...]
     dtype: np.dtype
     byte_offset: int
+    precision: str
+    """The type of the encoder's products; empty where it is not known."""
 
     def read(self, key: str, start: int = 0, stop: int | None = None) -> np.ndarray:
         # A plain read needs no HDF5 handle, so it is safe in any thread or worker process,
@@ -50,30 +52,50 @@ class Shard:
         return array
 
 
-def recipe_name(signature: Mapping[str, object]) -> str:
+def signature_name(signature: Mapping[str, object]) -> str:
     return digest_json(signature)[:16]
 
 
 def write_shard(
-    folder: Path, signature: Mapping[str, object], arrays: Mapping[str, np.ndarray]
+    folder: Path,
+    signature: Mapping[str, object],
+    arrays: Mapping[str, np.ndarray],
+    precision: str = "",
 ) -> Path:
     """Store `arrays`, which differ only in the length of their first axis."""
     values = np.concatenate(list(arrays.values()))
-    if values.dtype.kind == "f" and not np.isfinite(values).all():
+    if values.dtype.kind == "f" and not _all_finite(values):
         raise OutburstError(f"The extractor {json.dumps(signature)} gave NaN or infinite features.")
     image = io.BytesIO()
     with h5py.File(image, "w") as file:
         file.attrs["format"] = FORMAT
         file.attrs["recipe"] = json.dumps(signature, sort_keys=True)
+        file.attrs["precision"] = precision
         # DVC's cache shares a damaged shard's bytes. Were its replacement to have the same
         # hash, DVC would link the damaged copy back in.
         file.attrs["nonce"] = uuid.uuid4().hex
         file["keys"] = np.array(list(arrays), dtype="S")
         file["lengths"] = np.array([len(array) for array in arrays.values()], np.int64)
         file["values"] = values
-    path = folder / f"{recipe_name(signature)}-{digest_bytes(image.getbuffer())}.h5"
+    path = folder / f"{signature_name(signature)}-{digest_bytes(image.getbuffer())}.h5"
     write_whole(path, image.getbuffer())
     return path
+
+
+def _all_finite(values: np.ndarray) -> bool:
+    if values.dtype != np.float16:
+        return bool(np.isfinite(values).all())
+    # By their bits, which is ten times as fast as NumPy's test of half floats.
+    return bool((values.view(np.uint16) & 0x7FFF).max(initial=0) < 0x7C00)
+
+
+def read_signature(path: Path) -> dict[str, object]:
+    """Without the cost of the checksum. Empty for a file that cannot be read."""
+    try:
+        with h5py.File(path, "r", locking=False) as file:
+            return json.loads(file.attrs["recipe"])
+    except OSError, KeyError, ValueError:
+        return {}
 
 
 def is_intact(path: Path) -> bool:
@@ -100,4 +122,5 @@ def open_shard(path: Path) -> Shard:
             row_shape=values.shape[1:],
             dtype=values.dtype,
             byte_offset=values.id.get_offset(),
+            precision=str(file.attrs.get("precision", "")),
         )

@@ -9,6 +9,7 @@ import torch
 from torch import Tensor, nn
 
 from outburst.base.errors import OutburstError
+from outburst.features.hardware import has_bfloat16
 from outburst.training.adam import Adam
 from outburst.training.settings import Train
 
@@ -98,8 +99,4 @@ def _under_autocast(losses: Iterator[Tensor], device: torch.device) -> Iterator[
 
 def _autocast(device: torch.device) -> torch.autocast:
     """Gradients need few digits, so products use bfloat16 where the hardware has it."""
-    if device.type == "cuda":
-        native = torch.cuda.is_bf16_supported(including_emulation=False)
-    else:
-        native = torch.cpu.get_capabilities().get("avx512_bf16", False)
-    return torch.autocast(device.type, torch.bfloat16, enabled=native)
+    return torch.autocast(device.type, torch.bfloat16, enabled=has_bfloat16(device))

@@ -14,11 +14,11 @@ def top_layers(
     """The speech input's name, and the `count` pretrained layers above its cached ones."""
     if not count:
         return None, None
-    from outburst.features.speech_network import Layers, load_pretrained
+    from outburst.features.pretrained_layers import Layers, load_pretrained
 
     name = tunable(extractors, count)
     speech = extractors[name]
     assert isinstance(speech, Speech)
     first = max(speech.layers)
-    model = load_pretrained(speech, first + count)
+    model = load_pretrained(speech.folder(), speech.config()["model_type"], first + count)
     return name, Layers(model, first, first + count, depth=speech.depth())
