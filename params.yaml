@@ -1,7 +1,9 @@
 # Outburst's docs/settings.md explains every setting.
 # A comment or empty line right after a list breaks this file once `dvc exp run -S` empties it.
 # `tables` is [clips], [bursts] or both: the papers' tables and figures.
+# `analyses` takes any of layers, cues, noise, amount, labels and transfer.
 tables: []
+analyses: []
 train:  # both tasks
   lr: 0.002
   epochs: 30
@@ -10,9 +12,13 @@ train:  # both tasks
   patience: 6
   weight_decay: 0.3
   average_weights: true
+  balance_corpora: true
 
 split:
   folds: 0  # 0 is the corpus's own protocol; 2 or more is speaker-disjoint cross-validation
+  by: speaker
+  no_speakers: false
+  allow_leaks: false
   validation: 0.15
   seed: 0
 
@@ -26,8 +32,12 @@ clips:
   audio:
     seconds: 3.5
     pad: false
+    trim: voice
     trim_db: 40
+    pauses: keep
   augment:
+    degraded: 1
+    noise:
     copies: 0
     cents: 300
     tempo: 0.2
@@ -45,6 +55,7 @@ clips:
       hop: 256
       log: true
       by_band: true
+      resize: 0
     egemaps:  # openSMILE's licence is non-commercial
       use: false
   head:
@@ -57,6 +68,11 @@ clips:
     bounded: false
     with_linear: true
     balance_classes: false
+    smoothing: 0.1
+    standardise: true
+    centre: none
+    start_from:
+    other_speakers: false
     batch: 64
     fine_tune: 0
     fine_tune_rate: 0.1
@@ -79,6 +95,7 @@ bursts:
       use: true
       model: openai/whisper-base
       layers: [2, 3, 4]
+      reach: 12
     egemaps:  # openSMILE's licence is non-commercial
       use: false
   head:
@@ -87,6 +104,7 @@ bursts:
     channels: 32
     dropout: 0.2
     tune_decision: true
+    with_linear: true
     batch: 4
 
 report:
@@ -97,5 +115,7 @@ report:
 
 compute:  # never part of a cache key
   device: auto
+  precision: auto
+  store:
   cluster: none
   slurm: {}

@@ -6,7 +6,7 @@ from outburst.base.progress import say
 from outburst.base.workspace import Project
 from outburst.corpora.describe import describe_briefly
 from outburst.corpora.read import read_corpus
-from outburst.corpora.source import Source
+from outburst.corpora.source import Sources
 from outburst.evaluation.results import check_columns
 from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.recordings import COLUMNS
@@ -21,7 +21,7 @@ def run(project: Project) -> None:
     params = read_params(project)
     corpora = []
     for task in project.tasks:
-        source = project.section(f"{task}.corpus", Source)
+        source = project.section(f"{task}.corpus", Sources)
         corpus = read_corpus(task, source, params.split, root=project.home, memo=project.memo)
         corpus.write(project.data(task, "corpus"))
         recordings = corpus.items[COLUMNS].drop_duplicates("recording")

@@ -7,14 +7,14 @@ from layouts import write_audio
 
 from outburst.audio import RATE
 from outburst.base.errors import OutburstError
-from outburst.corpora.layouts.detect import guess_task
-from outburst.corpora.read import read_corpus
+from outburst.corpora.read import guess_task, read_corpus
 from outburst.corpora.source import Source
 from outburst.corpora.splits.rule import SplitRule
 
 
 def read(path, *, task=None, folds=0, memo=None, **source):
-    task, source = task or guess_task(path), Source(path=str(path), **source)
+    source = Source(path=str(path), **source)
+    task = task or guess_task(source, path.parent)
     return read_corpus(task, source, SplitRule(folds=folds), root=path.parent, memo=memo)
 
 

@@ -4,10 +4,10 @@ from pathlib import Path
 import layouts
 import pytest
 from corpora.reading import read
+from outburst.corpora.layouts.emogator import is_test_speaker
 
 from outburst.base.errors import OutburstError
 from outburst.corpora.layouts.download import get_emogator
-from outburst.corpora.layouts.emogator import is_test_speaker
 
 
 @pytest.fixture(scope="module")

@@ -1,6 +1,7 @@
 """Preprocessing for the clips task: level, trim, augment, and cut into windows."""
 
 import math
+from typing import Literal
 
 import numpy as np
 from pydantic import Field
@@ -22,10 +23,15 @@ class ClipAudio(Settings):
     seconds: float = Field(3.5, ge=0.1, le=30)
     pad: bool = False
     trim_db: float = Field(40, ge=10, le=200)
+    trim: Literal["level", "voice"] = "level"
+    pauses: Literal["keep", "cut"] = "keep"
 
 
 class Augmentation(Settings):
     copies: int = Field(0, ge=0, le=20)
+    degraded: int = Field(0, ge=0, le=20)
+    noise: str | None = None
+    """A folder of background sounds."""
     cents: float = Field(300, ge=0, le=600)
     tempo: float = Field(0.2, ge=0, le=0.25)
     seed: int = Field(0, ge=0)

@@ -20,6 +20,12 @@ def swing(samples: np.ndarray) -> float:
     return float(np.ptp(samples)) / 2 if len(samples) else 0.0
 
 
+def cancel_out(mixed: np.ndarray, powers: np.ndarray) -> bool:
+    """Whether the mean of channels has far less power than that of unrelated ones would have."""
+    unrelated = powers.mean(axis=0) / len(powers)
+    return bool(unrelated.max() > SILENT_PEAK**2 and mixed.sum() < 0.2 * unrelated.sum())
+
+
 def carries_different_voices(powers: np.ndarray) -> bool:
     """Whether two channels of `powers` (channels, hops) take turns at being far the louder."""
     usable = powers.shape[1] // 5 * 5

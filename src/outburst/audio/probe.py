@@ -8,7 +8,9 @@ import xxhash
 
 from outburst.audio import RATE
 from outburst.audio.decode import Part, cut_blocks, to_mono
-from outburst.audio.levels import SILENT_PEAK, carries_different_voices, power, swing
+from outburst.audio.levels import SILENT_PEAK, cancel_out, carries_different_voices, power, swing
+
+CANCELLING = "has channels of opposite sign, which cancel out in their mean"
 
 
 @dataclass(frozen=True)
@@ -16,7 +18,8 @@ class Probe:
     seconds: float
     channels: int
     silent: bool
-    different_voices: bool
+    unmixable: str
+    """Why the mean of its channels would be wrong, reading on from its name; or empty."""
     sound: str
     """A hash of the samples, equal for the same sound in another lossless format."""
 
@@ -39,12 +42,18 @@ class _Listener:
         self.peak = max(self.peak, swing(mono))
         self.sound.update(mono.tobytes())
         if self.channel is None and len(block) > 1:
-            self.powers.append(power(block))
+            self.powers.append(power(np.vstack([mono, block])))
 
     def probe(self) -> Probe:
-        voices = bool(self.powers) and carries_different_voices(np.hstack(self.powers))
-        silent = self.peak < SILENT_PEAK
-        return Probe(self.samples / RATE, self.channels, silent, voices, self.sound.hexdigest())
+        unmixable = ""
+        if self.powers:
+            mixed, *each = np.hstack(self.powers)
+            if cancel_out(mixed, np.array(each)):
+                unmixable = CANCELLING
+            elif carries_different_voices(np.array(each)):
+                unmixable = "carries different voices on its channels"
+        silent = self.peak < SILENT_PEAK and not unmixable
+        return Probe(self.samples / RATE, self.channels, silent, unmixable, self.sound.hexdigest())
 
 
 def probe(blocks: Iterable[np.ndarray], parts: Sequence[Part]) -> list[Probe]:

@@ -27,7 +27,9 @@ class Project:
 
     @property
     def store(self) -> Path:
-        return self.home / STORE
+        compute = self.params.get("compute")
+        shared = compute.get("store") if isinstance(compute, dict) else None
+        return self.find(str(shared or STORE))
 
     @property
     def memo(self) -> Path:
@@ -74,19 +76,19 @@ class Project:
         return checked(name, kind, given)
 
 
-def checked[Section](name: str, kind: type[Section], given: object) -> Section:
+def checked[Section](name: str, kind: type[Section], given: object, file: str = PARAMS) -> Section:
     try:
         return TypeAdapter(kind).validate_python(given)
     except ValidationError as error:
-        raise explain(name, error) from None
+        raise explain(name, error, file) from None
 
 
-def explain(name: str, error: ValidationError) -> OutburstError:
+def explain(name: str, error: ValidationError, file: str = PARAMS) -> OutburstError:
     """Each fault under its setting's full name, with what is valid."""
     lines = []
     for fault in error.errors():
         steps = [name, *(str(step) for step in fault["loc"] if str(step).isidentifier())]
         setting = ".".join(filter(None, steps)) or "the file"
         value = "" if isinstance(fault["input"], dict) else f" is {fault['input']!r}"
-        lines.append(f"{PARAMS}: {setting}{value}: {fault['msg'].removeprefix('Value error, ')}.")
+        lines.append(f"{file}: {setting}{value}: {fault['msg'].removeprefix('Value error, ')}.")
     return OutburstError("\n".join(lines))

@@ -5,35 +5,42 @@ from typing import Annotated
 
 from typer import Argument, Typer
 
-from outburst.cli.options import Channel, Classes, Targets, source
+from outburst.cli.options import AllowLeaks, Channel, Classes, NoSpeakers, Pattern, Targets, sources
 
 app = Typer()
 
 
 @app.command()
 def check(
-    corpus: Annotated[Path | None, Argument(help="A manifest or corpus folder.")] = None,
+    corpora: Annotated[
+        list[Path] | None, Argument(help="Manifests, corpus folders or descriptions.")
+    ] = None,
     targets: Targets = "",
     classes: Classes = "",
     channel: Channel = None,
+    pattern: Pattern = None,
+    no_speakers: NoSpeakers = False,
+    allow_leaks: AllowLeaks = False,
 ) -> None:
     """Look over a corpus, or this project's, and list all its problems."""
     from outburst.base.workspace import Project
     from outburst.corpora.describe import describe
-    from outburst.corpora.layouts.detect import guess_task
-    from outburst.corpora.read import read_corpus
-    from outburst.corpora.source import Source
+    from outburst.corpora.read import guess_task, read_corpus
+    from outburst.corpora.source import Sources
     from outburst.corpora.splits.rule import SplitRule
-    from outburst.project.params import read_params
 
-    if corpus:
-        given = source(corpus, targets, classes, channel)
-        print(describe(read_corpus(guess_task(corpus), given, SplitRule(), root=Path(), memo=None)))
+    if corpora:
+        given = sources(corpora, targets=targets, classes=classes, channel=channel, pattern=pattern)
+        task, rule = (
+            guess_task(given, Path()),
+            SplitRule(no_speakers=no_speakers, allow_leaks=allow_leaks),
+        )
+        print(describe(read_corpus(task, given, rule, root=Path(), memo=None)))
         return
     project = Project()
-    rule = read_params(project).split
+    rule = project.section("split", SplitRule)
     for task in project.tasks:
-        given = project.section(f"{task}.corpus", Source)
+        given = project.section(f"{task}.corpus", Sources)
         print(describe(read_corpus(task, given, rule, root=project.home, memo=project.memo)), "\n")
 
 

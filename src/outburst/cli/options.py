@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -8,25 +9,32 @@ from typer import Option
 from outburst.base.errors import OutburstError
 
 if TYPE_CHECKING:
-    from outburst.corpora.source import Source
+    from outburst.corpora.source import Sources
 
 Targets = Annotated[str, Option(help="The columns or attributes to learn, as a,b.")]
 Classes = Annotated[str, Option(help="Targets that are classes although they look numeric.")]
 Channel = Annotated[str | None, Option(help="left, right, a letter (A is the first) or mix.")]
+Pattern = Annotated[str | None, Option(help="Columns from each path, as '{emotion}/{speaker}_{}'.")]
+NoSpeakers = Annotated[
+    bool, Option("--no-speakers", help="Split a corpus that names none, and mark its scores.")
+]
+AllowLeaks = Annotated[
+    bool, Option("--allow-leaks", help="Keep a given split that shares speakers, and mark it.")
+]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Trust = Annotated[bool, Option("--trust-plugins", help="Let the model import the code it names.")]
 Model = Annotated[Path | None, Option(help="A model's folder. The default is the EmoGator model.")]
 Out = Annotated[Path | None, Option("--out", "-o", help="A .csv, .tsv or .json file.")]
 
 
-def source(path: Path, targets: str, classes: str, channel: str | None) -> Source:
+def sources(paths: Sequence[Path], **settings: str | None) -> Sources:
     from pydantic import ValidationError
 
-    from outburst.corpora.source import Source
+    from outburst.corpora.source import Sources
 
     try:
-        given = {"path": str(path), "targets": targets, "classes": classes, "channel": channel}
-        return Source.model_validate(given)
+        path = str(paths[0]) if len(paths) == 1 else list(map(str, paths))
+        return Sources.model_validate({"path": path, **settings})
     except ValidationError as error:
         fault = error.errors()[0]
         raise OutburstError(f"--{fault['loc'][0]}: {fault['msg']}.") from None

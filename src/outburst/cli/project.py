@@ -9,7 +9,7 @@ from typer import Argument, Option, Typer
 
 from outburst.base.errors import OutburstError
 from outburst.base.interrupts import stopping_at_once
-from outburst.cli.options import Channel, Classes, Targets, source
+from outburst.cli.options import Channel, Classes, Targets, sources
 
 app = Typer()
 
@@ -28,16 +28,16 @@ def init(
 ) -> None:
     """Make a git and DVC project. With no corpus, it runs a synthetic demo."""
     from outburst.base.tasks import Task
-    from outburst.corpora.source import Source
+    from outburst.corpora.source import Sources
     from outburst.project import scaffold
 
     if not (clips or bursts) and (targets or classes or channel):
         raise OutburstError("--targets, --classes and --channel need --clips or --bursts.")
-    corpora: dict[Task, Source] = {}
+    corpora: dict[Task, Sources] = {}
     if clips:
-        corpora["clips"] = source(clips, targets, classes, channel)
+        corpora["clips"] = sources([clips], targets=targets, classes=classes, channel=channel)
     if bursts:
-        corpora["bursts"] = source(bursts, "" if clips else targets, "", channel)
+        corpora["bursts"] = sources([bursts], targets="" if clips else targets, channel=channel)
     scaffold.init(folder, corpora, recipe=recipe)
     print(f"Ready: cd {shlex.quote(str(folder))} && dvc repro")
 

@@ -1,7 +1,7 @@
 """A checked corpus: what the index stage writes and every later stage reads."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Self
 
@@ -15,6 +15,10 @@ FINAL = "final"
 """The column of `Corpus.splits` whose model is kept."""
 COLUMN = "column:"
 """The prefix, in `Corpus.items`, of a manifest's further columns, such as sex or country."""
+
+
+TEST_SET = "test set"
+"""The further column that tells a corpus's test sets apart, where it has several."""
 
 
 class Target(BaseModel, frozen=True):
@@ -44,6 +48,8 @@ class Summary(BaseModel):
     combine: Combine = "mean"
     """How several raters become one rating."""
     synthetic: bool = False
+    corpora: list[str] = []
+    """Their names, where several are joined."""
     marks: list[str] = []
     """Why the scores are not plain held-out ones, in a few words each. Shown wherever they are."""
     left_out: dict[str, str] = {}
@@ -66,7 +72,7 @@ class Corpus:
     `file` as the manifest spells it; `path` relative to the corpus's folder; `recording`, a hash
     of the file's bytes and the part used; `channel` (Int64, from 0, missing for the mean of all);
     `start` and `end` in seconds (NaN where not given); `seconds`; `sound`, a hash of its samples;
-    `speaker` ("" where unknown);
+    `speaker` ("" where unknown); `corpus` ("" for a corpus on its own);
     `group`, equal for rows that must stay on one side of a split; and `column:NAME` as text.
     """
     labels: pd.DataFrame
@@ -76,7 +82,8 @@ class Corpus:
 
     Roles are `train`; `val`, a validation set that the corpus gives; `dev`, one that is set aside
     from the training speakers; and `test`. Cross-validation has the columns `fold1`, `fold2`, ...
-    and a `final` with no `test`. A fixed split has `final` alone.
+    and a `final` with no `test`. A fixed split has `final` alone. An item whose sound is also in
+    another corpus's test set is `unused` in that fit.
     """
     ratings: pd.DataFrame
     """Each rater's ratings: `item`, `target`, `rater`, `frame`, `value`.
@@ -84,9 +91,12 @@ class Corpus:
     Bursts: traces at 25 frames a second from the item's start, with no rows in gaps.
     Clips: raw ratings at frame 0, and no rows where the corpus has none.
     """
+    unlabelled: pd.DataFrame
+    """Clips that are listed with no label: `file`, `path`, `start`, `end`, `channel` as it is
+    written, `speaker` and `corpus`. Their audio is not checked."""
     summary: Summary
 
-    _TABLES = ("items", "labels", "splits", "ratings")
+    _TABLES = ("items", "labels", "splits", "ratings", "unlabelled")
 
     @property
     def scored_fits(self) -> list[str]:
@@ -97,6 +107,10 @@ class Corpus:
         """The manifest's further columns, under their own names."""
         columns = [name for name in self.items if name.startswith(COLUMN)]
         return self.items[columns].rename(columns=lambda name: name.removeprefix(COLUMN))
+
+    def marked(self, *marks: str) -> Self:
+        summary = self.summary.model_copy(update={"marks": [*self.summary.marks, *marks]})
+        return replace(self, summary=summary)
 
     def truth(self) -> np.ndarray:
         """The clips' labels (items, targets): ratings and class numbers, NaN where unrated."""

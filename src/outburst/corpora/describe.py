@@ -3,7 +3,7 @@
 import pandas as pd
 
 from outburst.base.errors import listing
-from outburst.corpora.corpus import FINAL, Corpus, Target
+from outburst.corpora.corpus import FINAL, TEST_SET, Corpus, Target
 
 _MOST_NAMES = 50
 
@@ -15,7 +15,8 @@ def describe(corpus: Corpus) -> str:
     speakers = f"{summary.speakers:,} speakers" if summary.speakers else "no named speakers"
     protocol = summary.protocol
     if corpus.scored_fits == [FINAL]:
-        protocol += f" ({_counts(corpus.splits[FINAL])})"
+        sets = corpus.further.get(TEST_SET, corpus.splits[FINAL])
+        protocol += f" ({_counts(sets.mask(sets == '', corpus.splits[FINAL]))})"
     lines = [
         f"Layout: {summary.layout}{' (synthetic)' * summary.synthetic}",
         f"{len(items):,} {unit}, {_length(summary.hours)}, {speakers}",
@@ -23,13 +24,19 @@ def describe(corpus: Corpus) -> str:
         f"median {items.seconds.median():.2f} s",
         f"Protocol: {protocol}",
     ]
-    spread = _label_spread if clips else _trace_spread
+    lines += [f"Scores will be marked: {mark}" for mark in summary.marks]
+    values = _label_values if clips else _trace_values
+    sizes = items.groupby("corpus").speaker.agg(["size", "nunique"]) if summary.corpora else None
     reasons: dict[str, list[str]] = {}
     for name, reason in summary.left_out.items():
         reasons.setdefault(reason, []).append(name)
     duplicates = [" = ".join(names) for names in summary.duplicates]
     sections = {
-        "Targets": [f"{target.name}: {spread(corpus, target)}" for target in summary.targets],
+        "Corpora": [
+            f"{name}: {size:,} {unit}, {speakers:,} speakers"
+            for name, size, speakers in (() if sizes is None else sizes.itertuples())
+        ],
+        "Targets": [f"{target.name}: {values(corpus, target)}" for target in summary.targets],
         f"Left out ({len(summary.left_out):,})": [
             f"{reason}: {listing(names, most=_MOST_NAMES)}" for reason, names in reasons.items()
         ],
@@ -54,19 +61,17 @@ def describe_briefly(corpus: Corpus) -> str:
     left_out = [f"{name} ({reason})" for name, reason in summary.left_out.items()]
     lines = [f"{len(corpus.items):,} {'synthetic ' * summary.synthetic}items, {summary.protocol}"]
     lines += [f"Left out: {listing(left_out)}"] if left_out else []
-    return "\n  ".join(lines + summary.notes)
+    return "\n  ".join(lines + summary.notes + summary.marks)
 
 
-def _label_spread(corpus: Corpus, target: Target) -> str:
+def _label_values(corpus: Corpus, target: Target) -> str:
     values = corpus.labels[target.name]
-    spread = (
-        f"{len(target.classes)} classes: {_counts(values)}" if target.classes else _range(values)
-    )
+    text = f"{len(target.classes)} classes: {_counts(values)}" if target.classes else _range(values)
     unrated = values.isna().sum()
-    return spread + (f"; {unrated:,} unrated" if unrated else "")
+    return text + (f"; {unrated:,} unrated" if unrated else "")
 
 
-def _trace_spread(corpus: Corpus, target: Target) -> str:
+def _trace_values(corpus: Corpus, target: Target) -> str:
     ratings = corpus.ratings[corpus.ratings.target == target.name]
     raters = ratings.groupby("item").rater.nunique()
     each = "one trace" if raters.max() == 1 else f"up to {raters.max()} raters"

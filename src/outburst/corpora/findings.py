@@ -13,6 +13,18 @@ class Findings:
     problems: dict[str, dict[str, None]] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     left_out: dict[str, str] = field(default_factory=dict)
+    advice: str = ""
+    """What the report of problems ends with."""
+
+    def take(self, other: Findings, corpus: str) -> None:
+        """Add what was found in one of several corpora, under its name."""
+        if other is self:
+            return
+        for kind, messages in other.problems.items():
+            self.each(kind, (f"{corpus}: {message}" for message in messages))
+        self.notes += [f"{corpus}: {note}" for note in other.notes]
+        self.left_out |= {f"{corpus}: {name}": why for name, why in other.left_out.items()}
+        self.advice += other.advice
 
     def problem(self, kind: str, message: str) -> None:
         self.problems.setdefault(kind, {})[message] = None
@@ -42,4 +54,4 @@ class Findings:
                 lines.append(f"  ... and {len(left_out) - SHOWN_OF_A_KIND} more.")
         if self.notes:
             lines += ["", "Notes:", *(f"  {note}" for note in self.notes[:SHOWN_OF_A_KIND])]
-        raise OutburstError("\n".join(lines))
+        raise OutburstError("\n".join(lines) + self.advice)

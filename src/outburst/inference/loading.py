@@ -5,7 +5,7 @@ from pathlib import Path
 
 from outburst.base.progress import say
 from outburst.base.tasks import task_module
-from outburst.features.compute import choose_device
+from outburst.features.hardware import choose_device
 from outburst.models.predictor import Predictor
 from outburst.models.stored import load_model
 

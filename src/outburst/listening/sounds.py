@@ -1,11 +1,13 @@
 """What users hand to a model: files, folders, manifests, arrays, and lists of them."""
 
+import io
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Buffer, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain
+from numbers import Real
 from pathlib import Path
-from typing import Any
+from typing import IO, Any
 
 import numpy as np
 import pandas as pd
@@ -13,30 +15,33 @@ import pandas as pd
 from outburst.audio.decode import MAX_CHANNELS, SUFFIXES, AudioError, Part, resample, stream
 from outburst.audio.probe import Probe, probe
 from outburst.base.errors import OutburstError
+from outburst.corpora import description
 from outburst.corpora.checks.survey import parts_of
 from outburst.corpora.listing import list_audio
 from outburst.corpora.tables import table
 from outburst.corpora.tables.channels import MIX, parse_channel
 from outburst.corpora.tables.paths import audio_files
 
-OneAudio = str | os.PathLike[str] | np.ndarray
+OneAudio = str | os.PathLike[str] | np.ndarray | bytes | IO[bytes]
 Audio = OneAudio | Iterable[OneAudio]
 
 LOWEST_RATE, HIGHEST_RATE = 1000, 768_000
+CHOOSE_A_CHANNEL = "Choose one with --channel (left or right), or their mean with --channel mix."
 
 
 @dataclass(frozen=True)
 class Sound:
     name: str
-    source: Path | tuple[np.ndarray, int]
-    """A file, or samples (channels, samples) with their rate."""
+    source: Path | bytes | tuple[np.ndarray, int]
+    """A file, a file's bytes, or samples (channels, samples) with their rate."""
     part: Part = Part()  # noqa: RUF009 (it is frozen)
     channel: str | None = None
     """As the user typed it. It counts where `part` names none."""
+    speaker: str = ""
 
     def blocks(self) -> Iterator[np.ndarray]:
         """All of the sound, with every channel, as the decoder gives it."""
-        if isinstance(self.source, Path):
+        if not isinstance(self.source, tuple):
             yield from stream(self.source)
         else:
             yield resample(*self.source, name=self.name)
@@ -49,12 +54,8 @@ class Sound:
         [heard] = probe(chain([first], blocks), [Part(channel, part.start, part.end)])
         if not heard.seconds:
             raise AudioError(self.name, "has no sound in the stretch asked for. Check the times.")
-        if heard.different_voices and not self.channel:
-            raise AudioError(
-                self.name,
-                "carries different voices on its channels. Choose one with --channel (left or "
-                "right), or their mean with --channel mix.",
-            )
+        if heard.unmixable and not self.channel:
+            raise AudioError(self.name, f"{heard.unmixable}. {CHOOSE_A_CHANNEL}")
         return channel, heard
 
     def channel_among(self, count: int) -> int | None:
@@ -69,16 +70,40 @@ class Sound:
 
 
 def gather(audio: Audio, *, rate: int | None, channel: str | None) -> list[Sound]:
+    if isinstance(audio, pd.DataFrame | dict):
+        raise _no_audio(audio)
     samples = hasattr(audio, "__array__") and np.asarray(audio).dtype.kind not in "UO"
-    several: Any = [audio] if samples or isinstance(audio, str | os.PathLike) else audio
+    one = samples or hasattr(audio, "read") or isinstance(audio, str | os.PathLike | Buffer)
+    several: Any = [audio] if one or not isinstance(audio, Iterable) else list(audio)
+    if several and isinstance(several[0], Real):  # a plain list of samples
+        several = [np.asarray(several)]
     sounds: list[Sound] = []
     for number, each in enumerate(several):
         if isinstance(each, str | os.PathLike):
             sounds += _on_disk(os.fspath(each), channel)
-        else:
+        elif hasattr(each, "__array__") or isinstance(each, list):
             name = f"array {number}"
-            sounds.append(Sound(name, _samples(np.asarray(each), rate, name), channel=channel))
+            array = as_samples(np.asarray(each), rate, name, channel)
+            sounds.append(Sound(name, array, channel=channel))
+        elif isinstance(content := _content(each), Buffer):
+            name = str(getattr(each, "name", f"bytes {number}"))
+            sounds.append(Sound(name, bytes(content), channel=channel))
+        else:
+            raise _no_audio(each)
     return sounds
+
+
+def _content(given: Any) -> object:
+    return (
+        given.read() if hasattr(given, "read") and not isinstance(given, io.TextIOBase) else given
+    )
+
+
+def _no_audio(given: object) -> OutburstError:
+    return OutburstError(
+        f"The audio that was given is {'None' if given is None else type(given).__name__}. Give a "
+        "path, an array with its rate, a file's bytes, a file opened with 'rb', or a list of them."
+    )
 
 
 def identify(sounds: list[Sound]) -> pd.DataFrame:
@@ -95,16 +120,18 @@ def _on_disk(name: str, channel: str | None) -> list[Sound]:
         if not (files := sorted(audio_files(path, ""))):
             raise OutburstError(f"{name} holds no audio ({', '.join(sorted(SUFFIXES))}).")
         return [Sound(str(Path(name, file)), path / file, channel=channel) for file in files]
-    if path.suffix.lower() in table.SUFFIXES and path.is_file():
+    if path.suffix.lower() in table.SUFFIXES + description.SUFFIXES and path.is_file():
         rows = list_audio(path)
         return [
-            Sound(row.file, Path(row.path), part, MIX if row.mix else channel)
+            Sound(row.file, Path(row.path), part, MIX if row.mix else channel, row.speaker)
             for row, part in zip(rows.itertuples(), parts_of(rows), strict=True)
         ]
     return [Sound(name, path, channel=channel)]
 
 
-def _samples(array: np.ndarray, rate: int | None, name: str) -> tuple[np.ndarray, int]:
+def as_samples(
+    array: np.ndarray, rate: int | None, name: str, channel: str | None
+) -> tuple[np.ndarray, int]:
     if rate is None or not LOWEST_RATE <= rate <= HIGHEST_RATE:
         raise OutburstError(f"An array needs its samples a second, such as rate=16000, not {rate}.")
     if array.ndim not in (1, 2) or array.dtype.kind not in "fiu" or not array.size:
@@ -114,8 +141,15 @@ def _samples(array: np.ndarray, rate: int | None, name: str) -> tuple[np.ndarray
     array = array.T if array.shape[1] <= MAX_CHANNELS and len(array) > array.shape[1] else array
     if len(array) > MAX_CHANNELS:
         raise OutburstError(f"{name} has over {MAX_CHANNELS} channels. Give clips as a list.")
+    if len(array) > 2 and not channel:
+        raise OutburstError(
+            f"{name} has {len(array)} rows, which may be clips or channels. Give clips as a list, "
+            "as in list(array), or choose among channels, as with channel='mix'."
+        )
     if array.dtype.kind != "f":
-        limits = np.iinfo(array.dtype if array.itemsize < 8 else np.int16)
+        # Wide integers often hold 16-bit samples.
+        narrow = array.itemsize > 2 and np.abs(array.astype(float)).max() <= 2**15
+        limits = np.iinfo(np.int16 if narrow else np.int32 if array.itemsize > 4 else array.dtype)
         half = (limits.max - limits.min + 1) / 2
         array = (array.astype(float) - limits.min) / half - 1
     return array, round(rate)

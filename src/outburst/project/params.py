@@ -1,5 +1,7 @@
 """All of a project's settings, checked at once before any long work."""
 
+from typing import Literal
+
 from outburst.base.errors import OutburstError, listing
 from outburst.base.settings import Settings
 from outburst.base.tasks import Task
@@ -19,6 +21,7 @@ class Params(Settings):
     bursts: Bursts | None = None
     report: Report
     tables: tuple[Task, ...]
+    analyses: tuple[Literal["transfer", "layers", "cues", "noise", "amount", "labels"], ...] = ()
     compute: Compute
 
 

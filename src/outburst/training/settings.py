@@ -13,3 +13,4 @@ class Train(Settings):
     patience: int = Field(6, ge=1)
     weight_decay: float = Field(0.3, ge=0, le=10)
     average_weights: bool = True
+    balance_corpora: bool = True

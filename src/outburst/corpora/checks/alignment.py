@@ -8,6 +8,7 @@ import pandas as pd
 from outburst.audio import FRAME_RATE
 from outburst.base.errors import listing
 from outburst.corpora.findings import Findings
+from outburst.corpora.source import Source
 from outburst.corpora.tables.spelling import canonical
 from outburst.corpora.tables.targets import refuse_many_targets
 from outburst.corpora.tables.traces import Trace
@@ -27,7 +28,7 @@ def to_frames(trace: Trace, start: float, seconds: float) -> np.ndarray:
     times, values, step = trace.times, trace.values, trace.step
     before = np.searchsorted(times, at + _TICK) - 1
     if trace.holds:
-        return np.where(before >= 0, values[before], np.nan)
+        return np.where((before >= 0) & (at <= trace.last + _TICK), values[before], np.nan)
     before = before.clip(0)
     after = np.searchsorted(times, at - _TICK).clip(max=len(times) - 1)
     span = times[after] - times[before]
@@ -39,14 +40,17 @@ def to_frames(trace: Trace, start: float, seconds: float) -> np.ndarray:
 
 
 def align(
-    rows: pd.DataFrame, traces: dict[int, list[Trace]], targets: tuple[str, ...], findings: Findings
+    rows: pd.DataFrame, traces: dict[int, list[Trace]], source: Source, findings: Findings
 ) -> tuple[list[str], pd.DataFrame | None]:
     """The attributes' names, and the ratings of `rows`, whose `seconds` are known, in long form."""
     traces = {item: [t for t in group if t.times.size] for item, group in traces.items()}
     spellings = sorted({trace.attribute for group in traces.values() for trace in group})
+    rated = set(map(canonical, spellings))
+    own = tuple(name for name in source.targets if canonical(name) in rated)
+    targets = own if own and source.among_others else source.targets
     names = {canonical(name): name for name in targets or spellings}
     refuse_many_targets(names, "The corpus")
-    for key in sorted(set(names) - set(map(canonical, spellings))):
+    for key in sorted(set(names) - rated):
         findings.problem(
             "Targets",
             f"No trace rates {names[key]!r}. Leave --targets out to see the attributes there are.",
@@ -55,14 +59,12 @@ def align(
     for row in rows.itertuples():
         start = 0.0 if np.isnan(row.start) else row.start
         for key, name in names.items():
-            own = [
-                trace for trace in traces.get(row.Index, []) if canonical(trace.attribute) == key
-            ]
-            if not own:
+            found = [t for t in traces.get(row.Index, []) if canonical(t.attribute) == key]
+            if not found:
                 lacking += [f"{row.file} ({name})"] if traces.get(row.Index) else []
                 continue
-            _check_fit(own, row.file, start, start + row.seconds, np.isnan(row.end), findings)
-            for trace in own:
+            _check_fit(found, row.file, start, start + row.seconds, np.isnan(row.end), findings)
+            for trace in found:
                 values = to_frames(trace, start, row.seconds)
                 frame = np.flatnonzero(~np.isnan(values))
                 whose = {"item": row.Index, "target": name, "rater": trace.rater}
@@ -93,12 +95,12 @@ def _check_fit(
             )
     # One rater may stop early or start late: that is a gap, as long as another covers it.
     first = min(traces, key=lambda trace: trace.times[0])
-    last = max(traces, key=lambda trace: math.inf if trace.holds else trace.times[-1])
-    if not last.holds and last.times[-1] < end - slack:
+    longest = max(traces, key=lambda trace: trace.last)
+    if longest.last < end - slack:
         findings.problem(
             _MISFIT,
-            f"{last.file} ends at {last.times[-1]:.1f} s but {file} runs to {end:.1f} s, so "
-            f"{end - max(start, last.times[-1]):.0f} s have no rating. Check that the two belong "
+            f"{longest.file} ends at {longest.last:.1f} s but {file} runs to {end:.1f} s, so "
+            f"{end - max(start, longest.last):.0f} s have no rating. Check that the two belong "
             "together, or set `end` for this recording in the manifest.",
         )
     if first.times[0] > start + slack:

@@ -13,6 +13,11 @@ FEWEST_GROUPS = 3
 
 def link_groups(rows: pd.DataFrame, findings: Findings) -> pd.Series:
     """The name of each row's group: all that a speaker, session, file or sound links it to."""
+    rows = _within_corpora(rows)
+    # Any two clips of no known speaker may be one person's, unless nobody's are known.
+    unknown = (rows.speaker == "") & (rows.session == "")
+    if is_named(rows):
+        rows = rows.assign(speaker=rows.speaker.mask(unknown, rows.corpus + " unknown"))
     component = _components(rows, ["speaker", "session", "sound", "path"])
     names = "file " + rows.path
     if len(set(component)) < FEWEST_GROUPS and rows.track.isna().all():
@@ -34,9 +39,22 @@ def link_groups(rows: pd.DataFrame, findings: Findings) -> pd.Series:
     return pd.Series(sorted_names[least], rows.index).str[1:]
 
 
+def is_named(rows: pd.DataFrame) -> bool:
+    """Whether most rows of each corpus name a speaker or a session."""
+    named = (rows.speaker != "") | (rows.session != "")
+    return bool((named.groupby(rows.corpus).mean() >= 0.5).all())
+
+
+def _within_corpora(rows: pd.DataFrame) -> pd.DataFrame:
+    """The same name in two corpora is two people, or two files."""
+    prefix = (rows.corpus + "/").where(rows.corpus != "", "")
+    names = {c: (prefix + rows[c]).where(rows[c] != "", "") for c in ("speaker", "session", "path")}
+    return rows.assign(**names)
+
+
 def check_leaks(rows: pd.DataFrame, column: str, findings: Findings) -> None:
     """Report whatever is on two sides of the given `split` or `fold`."""
-    rows = rows[rows[column] != ""]
+    rows = _within_corpora(rows[rows[column] != ""])
     conversations = rows.path.isin(rows.path[rows.track.notna()])
     links = {
         "Speaker": rows.speaker,
@@ -57,7 +75,8 @@ def check_leaks(rows: pd.DataFrame, column: str, findings: Findings) -> None:
             findings.problem(
                 f"{kind} on both sides of a split",
                 f"{who} is in {column} {' and '.join(places)}. Keep to one side, or set "
-                "split.folds to cross-validate instead.",
+                "split.folds to cross-validate instead. --allow-leaks (split.allow_leaks) keeps "
+                "this split, and marks its scores.",
             )
     cut = rows.path[rows[column].groupby(rows.path).transform("nunique") > 1]
     if len(cut):

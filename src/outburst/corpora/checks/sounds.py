@@ -7,16 +7,25 @@ import pandas as pd
 from outburst.audio.clips import MAX_CLIP_SECONDS, capped
 from outburst.audio.decode import Part
 from outburst.audio.probe import Probe
-from outburst.base.tasks import Task
 from outburst.corpora.checks.survey import Survey, parts_of, recording_key
+from outburst.corpora.draft import Draft
 from outburst.corpora.findings import Findings
 from outburst.corpora.tables.channels import no_such_channel, resolve_channels
 
 _END_SLACK_SECONDS = 0.25
 
 
+def keep_sounding(draft: Draft, survey: Survey, findings: Findings, *, short: bool) -> None:
+    """Check the draft's audio, leave out what is silent, and put the rows in a fixed order."""
+    rows = check_sounds(draft.rows, survey, findings, short=short)
+    order = ["path", "start", "end", "track", "file", "channel"]
+    draft.rows = rows.sort_values(order, na_position="first")
+    draft.silent_test_files = sorted(rows.file[rows.silent & (rows.split == "test")])
+    draft.leave_out(draft.rows.silent, "silent", findings)
+
+
 def check_sounds(
-    rows: pd.DataFrame, task: Task, survey: Survey, findings: Findings
+    rows: pd.DataFrame, survey: Survey, findings: Findings, *, short: bool
 ) -> pd.DataFrame:
     """`rows` with `track`, `recording`, `seconds`, `silent` and `sound`, empty for faulty audio."""
     track = resolve_channels(rows, survey, findings)
@@ -24,14 +33,14 @@ def check_sounds(
     paths = rows.path.tolist()
     wanted: dict[str, list[Part]] = {}
     for path, part in zip(paths, parts, strict=True):
-        wanted.setdefault(path, []).append(capped(part) if task == "clips" else part)
+        wanted.setdefault(path, []).append(capped(part) if short else part)
     heard = survey.hear(wanted)
     probes = {path: iter(each.probes) for path, each in heard.items()}
     facts = []
     texts = (rows[column].tolist() for column in ("place", "file", "channel"))
     for path, part, place, file, channel in zip(paths, parts, *texts, strict=True):
         probe = next(probes[path], None)
-        fault = _fault(probe, part, channel, task) if probe else ("Audio", heard[path].fault)
+        fault = _fault(probe, part, channel, short) if probe else ("Audio", heard[path].fault)
         if probe and not fault:
             key = recording_key(heard[path].digest, part)
             facts.append((key, probe.seconds, probe.silent, probe.sound))
@@ -48,9 +57,9 @@ def check_sounds(
 _KINDS = {"Missing audio": "does not exist", "Empty audio": "is empty"}
 
 
-def _fault(probe: Probe, part: Part, channel: str, task: Task) -> tuple[str, str] | None:
+def _fault(probe: Probe, part: Part, channel: str, short: bool) -> tuple[str, str] | None:
     """The kind of problem and its reason, which reads on from the file's name."""
-    if task == "clips" and probe.seconds > MAX_CLIP_SECONDS:
+    if short and probe.seconds > MAX_CLIP_SECONDS:
         return "Clips that are too long", (
             f"is longer than {MAX_CLIP_SECONDS} s, the limit. Cut it with `start` and `end`."
         )
@@ -63,9 +72,9 @@ def _fault(probe: Probe, part: Part, channel: str, task: Task) -> tuple[str, str
         )
     if part.channel is not None and part.channel >= probe.channels:
         return "Channels", f"lacks a channel: {no_such_channel(channel, probe.channels)}"
-    if probe.different_voices and not channel:
-        return "Channels with different voices", (
-            "carries different voices on its channels. Say whose is rated with `channel` (left "
-            "or right), as a column or a setting; `mix` takes their mean."
+    if probe.unmixable and not channel:
+        return "Channels that cannot be mixed", (
+            f"{probe.unmixable}. Say which is rated with `channel` (left or right), as a column "
+            "or a setting; `mix` takes their mean."
         )
     return None

@@ -11,14 +11,14 @@ from pathlib import Path
 import pandas as pd
 
 from outburst.audio import decode
-from outburst.audio.decode import AudioError, Part, stream
+from outburst.audio.decode import AudioError, Part, digest_audio, stream
 from outburst.audio.probe import Probe, probe
-from outburst.base.digest import digest_file, digest_json
+from outburst.base.digest import digest_json
 from outburst.base.files import write_whole
 from outburst.base.parallel import map_ahead
 from outburst.base.progress import progress
 
-REVISION = 1
+REVISION = 2
 """To be raised when `probe` would give another result."""
 _SETTLED_NS = 2 * 10**9
 _SAVE_EVERY_SECONDS = 30
@@ -72,7 +72,7 @@ class Survey:
         try:
             stamp = _stamp(str(file))
             # What is no file has no digest, and the decoder has the words for it.
-            digest = self._digests.get(stamp) or (digest_file(file) if file.is_file() else "")
+            digest = self._digests.get(stamp) or (digest_audio(file) if file.is_file() else "")
             heard = self._known(digest, parts) or Heard(digest, probe(stream(file), parts))
         except AudioError as error:
             return Heard(fault=error.reason)

@@ -1,49 +1,47 @@
-"""Telling from a path which layout a corpus has."""
+"""Telling from a path which layout a corpus has, and listing it as one table."""
 
 from pathlib import Path
 
 from outburst.base.errors import OutburstError
-from outburst.base.tasks import Task
-from outburst.corpora.draft import Draft
 from outburst.corpora.findings import Findings
-from outburst.corpora.layouts import emogator, folders, hume, recola
+from outburst.corpora.layouts import audformat, emobox, folders
+from outburst.corpora.layouts.known import read_known
 from outburst.corpora.source import Source
-from outburst.corpora.tables import manifest
-from outburst.corpora.tables.table import SUFFIXES, read_table
+from outburst.corpora.tables.described import describe_table, header_keys
+from outburst.corpora.tables.paths import audio_files
+from outburst.corpora.tables.table import SUFFIXES, Table, read_table
 
 
-def guess_task(path: Path | str) -> Task:
-    """The task that the corpus at `path` is made for."""
-    path = Path(path).expanduser()
-    if path.is_file():
-        table = read_table(path, path.name, manifest.FILE_HEADERS, Findings())
-        return "bursts" if "ratings" in table else "clips"
-    return "bursts" if recola.find_release(path) or _manifest(path, "bursts") else "clips"
-
-
-def read_draft(task: Task, path: Path, source: Source, findings: Findings) -> Draft:
-    if not path.exists():
-        raise OutburstError(f"The corpus {path} does not exist. Set `path` to where it is now.")
-    if file := _manifest(path, task):
-        read = manifest.read_clips if task == "clips" else manifest.read_bursts
-        return read(file, source, findings)
-    if release := recola.find_release(path):
-        if task == "clips":
-            raise OutburstError(f"{path} is RECOLA, whose ratings are traces. Use --bursts.")
-        return recola.read_recola(path, release, source, findings)
-    if task == "bursts":
-        raise OutburstError(
-            f"{path} is not a release of RECOLA. For other rated recordings, name a manifest "
-            "with the columns `file` and `ratings`."
-        )
-    if hume.is_hume(path):
-        return hume.read_hume(path, source, findings)
-    if emogator.audio_folder(path) is not None:
-        return emogator.read_emogator(path, source, findings)
-    return folders.read_class_folders(path, source, findings)
-
-
-def _manifest(path: Path, task: Task) -> Path | None:
-    """`path` itself, or the clips.csv or bursts.csv in it."""
-    candidates = (path, *(path / f"{task}{suffix}" for suffix in SUFFIXES if suffix != ".txt"))
+def find_manifest(path: Path, stem: str) -> Path | None:
+    """`path` itself, or the table in it that is named `stem`."""
+    candidates = (path, *(path / f"{stem}{suffix}" for suffix in SUFFIXES if suffix != ".txt"))
     return next((file for file in candidates if file.is_file()), None)
+
+
+def read_listing(
+    path: Path, stem: str, source: Source, findings: Findings
+) -> tuple[str, Table, Source]:
+    """The layout's name, its described table, and `source` with what the layout adds to it."""
+    if file := find_manifest(path, stem):
+        table = read_table(file, file.name, header_keys(source), findings)
+        return "", describe_table(table, file.parent, source, findings), source
+    for read in (audformat.read_audformat, emobox.read_emobox, folders.read_hub_folder):
+        if found := read(path, source, findings):
+            break
+    else:
+        files = audio_files(path, source.audio or "")
+        found = None if source.pattern else read_known(path, files, source, findings)
+        if not found:
+            return folders.read_folders(path, files, source, findings)
+    layout, table, source = found
+    return layout, describe_table(table, path, source, findings), source
+
+
+def refuse_description(layout: str, source: Source) -> None:
+    """For a layout that is no single table."""
+    if source.among_others:
+        return
+    if given := [
+        key for key in ("audio", "pattern", "join", "columns", "map") if vars(source)[key]
+    ]:
+        raise OutburstError(f"{layout} is read as it is published. Remove `{given[0]}`.")

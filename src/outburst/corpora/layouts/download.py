@@ -7,7 +7,6 @@ import tempfile
 from pathlib import Path
 
 from outburst.base.errors import OutburstError
-from outburst.corpora.layouts.emogator import audio_folder
 
 URL = "https://github.com/fredbuhl/EmoGator.git"
 COMMIT = "51eeca515a95f168ab73391cd9e7c975ab964429"
@@ -15,7 +14,7 @@ COMMIT = "51eeca515a95f168ab73391cd9e7c975ab964429"
 
 def get_emogator(folder: Path, *, url: str = URL, commit: str = COMMIT) -> None:
     """Fetch the corpus into `folder`, where nothing appears until all of it has arrived."""
-    if audio_folder(folder) is not None:
+    if any(folder.glob("data/mp3/??????-??-?.mp3")):
         return
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
         raise OutburstError(f"{folder} is in use. Name a new or empty folder for EmoGator.")

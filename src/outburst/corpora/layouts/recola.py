@@ -59,7 +59,8 @@ def read_recola(folder: Path, release: Release, source: Source, findings: Findin
         if path.suffix.lower() in (".csv", ".arff")
     ]
     attributes = sorted({canonical(path.parent.name) for path in sheets})
-    if unknown := [name for name in source.targets if canonical(name) not in attributes]:
+    unknown = [name for name in source.targets if canonical(name) not in attributes]
+    if unknown and not source.among_others:
         raise OutburstError(f"RECOLA rates {listing(attributes)}, not {listing(unknown)}.")
     wanted = [canonical(name) for name in source.targets] or attributes
     traces: dict[str, list[Trace]] = {}

@@ -5,76 +5,74 @@ import re
 import pandas as pd
 
 from outburst.base.errors import OutburstError, listing
-from outburst.base.tasks import Task
 from outburst.corpora.checks.groups import FEWEST_GROUPS
 from outburst.corpora.corpus import FINAL
+from outburst.corpora.draft import Draft
 from outburst.corpora.findings import Findings
-from outburst.corpora.splits.folds import deal_folds, set_aside
+from outburst.corpora.splits.folds import Strata, deal_folds, set_aside
 from outburst.corpora.splits.rule import SplitRule
 
-SPELLINGS = {
-    **dict.fromkeys(["train", "training"], "train"),
-    **dict.fromkeys(["val", "valid", "validation", "dev", "devel", "development"], "val"),
-    **dict.fromkeys(["test", "testing"], "test"),
-}
 _MORE = "Add speakers or recordings, or check the `speaker` and `session` columns."
 
 
-def read_given(rows: pd.DataFrame, rule: SplitRule, findings: Findings) -> tuple[pd.DataFrame, str]:
-    """`rows` with one spelling for each split, and the column that rules: split, fold or none."""
-    given = [column for column in ("split", "fold") if (rows[column] != "").any()]
-    if rule.folds or not given:
-        return rows, ""
-    column = given[0]
-    if len(given) > 1:
-        findings.note("The `split` column is used, and the `fold` column is not.")
-    if column == "split":
-        values, valid = rows.split.str.lower().map(SPELLINGS).fillna(""), "train, val or test"
-    else:
-        values, valid = rows.fold, "the row's fold"
-    wrong = rows[values == ""]
-    findings.each(
-        "Splits",
-        (
-            f"{place}{column} is {text!r}. Write {valid}."
-            for place, text in zip(wrong.place, wrong[column], strict=True)
-        ),
-    )
-    if column == "split" and (values == "train").all():
-        findings.note("Every row's split is train, so the corpus is cross-validated.")
-        column = ""
-    return rows.assign(**{given[0]: values.astype("str")}), column
-
-
 def make_splits(
-    rows: pd.DataFrame,
-    given: str,
-    task: Task,
-    usual_folds: int,
-    rule: SplitRule,
-    findings: Findings,
+    draft: Draft, given: str, rule: SplitRule, findings: Findings
 ) -> tuple[pd.DataFrame, str]:
     """The roles, as `Corpus.splits` has them, and the protocol in words."""
+    rows, strata = draft.rows, strata_of(draft.rows, draft.labels)
+    train = pd.Series("train", rows.index, dtype="str")
     if given == "split":
-        roles = rows.split
-        if "train" not in set(roles):
+        if "train" not in set(rows.split):
             raise OutburstError(
                 "No labelled row has the split train. Give some, or set split.folds."
             )
-        if "val" not in set(roles):
-            roles = _with_dev(roles, rows.group, FINAL, rule)
-        return pd.DataFrame({FINAL: roles}), "the corpus's own split"
-    fold, protocol = _choose_folds(rows, given, task, usual_folds, rule, findings)
-    train = pd.Series("train", rows.index, dtype="str")
-    fits = {f"fold{k + 1}": train.mask(fold == k, "test") for k in range(fold.max() + 1)}
-    fits[FINAL] = train
-    splits = {name: _with_dev(roles, rows.group, name, rule) for name, roles in fits.items()}
+        fits, protocol = {FINAL: rows.split}, "the corpus's own split"
+    else:
+        fold, protocol = _choose_folds(draft, strata, given, rule, findings)
+        fits = {f"fold{k + 1}": train.mask(fold == k, "test") for k in range(fold.max() + 1)}
+        if rule.by == "corpus":
+            fits = {name: apart_from_test(roles, rows.group) for name, roles in fits.items()}
+        fits[FINAL] = train
+    splits = {name: with_dev(roles, rows.group, strata, name, rule) for name, roles in fits.items()}
     return pd.DataFrame(splits), protocol
 
 
+def strata_of(rows: pd.DataFrame, labels: pd.DataFrame) -> Strata:
+    several = {"": rows.corpus} if rows.corpus.nunique() > 1 else {}
+    return Strata.of(labels.reindex(rows.index).assign(**several))
+
+
+def apart_from_test(roles: pd.Series, groups: pd.Series) -> pd.Series:
+    """Two corpora may hold the same audio, which must not train a model that it tests."""
+    return roles.mask((roles != "test") & groups.isin(groups[roles == "test"]), "unused")
+
+
+def with_dev(
+    roles: pd.Series, groups: pd.Series, strata: Strata, fit: str, rule: SplitRule
+) -> pd.Series:
+    if "val" in set(roles):
+        return roles
+    training = (roles == "train").to_numpy()
+    if groups[training].nunique() < 2:
+        raise OutburstError(
+            f"The fit {fit!r} has only {listing(groups[training].unique()) or 'nothing'} to train "
+            f"on, which leaves nothing to validate on. Raise split.folds if it is set. {_MORE}"
+        )
+    seed, aside = f"{rule.seed} {fit}", training.copy()
+    aside[training] = set_aside(groups[training], strata[training], rule.validation, seed)
+    return roles.mask(aside, "dev")
+
+
 def _choose_folds(
-    rows: pd.DataFrame, given: str, task: Task, usual: int, rule: SplitRule, findings: Findings
+    draft: Draft, strata: Strata, given: str, rule: SplitRule, findings: Findings
 ) -> tuple[pd.Series, str]:
+    rows = draft.rows
+    if rule.by == "corpus":
+        if rows.corpus.nunique() < 2 or rule.folds:
+            raise OutburstError(
+                "split.by is corpus, which needs several corpora and split.folds 0."
+            )
+        return _numbered(rows.corpus), f"leave-one-corpus-out ({rows.corpus.nunique()} folds)"
     groups = rows.group.nunique()
     if groups < max(FEWEST_GROUPS, rule.folds):
         raise OutburstError(
@@ -87,31 +85,23 @@ def _choose_folds(
         if rows.fold.nunique() < 2:
             raise OutburstError("The `fold` column names only one fold. Give more, or remove it.")
         return _numbered(rows.fold), f"the corpus's own {rows.fold.nunique()} folds"
-    if task == "bursts" and not rule.folds and (rows.session != "").any():
+    if draft.by_session and not rule.folds and (rows.session != "").any():
         if groups < rows.session.nunique():
             findings.note("Sessions that share a speaker or a recording are left out together.")
         return _numbered(rows.group), f"leave-one-session-out ({groups} folds)"
-    folds = rule.folds or min(usual, groups)
-    if not rule.folds and folds < usual:
-        findings.note(f"There are only {groups} independent groups, so {folds} folds, not {usual}.")
+    folds = rule.folds or min(draft.folds, groups)
+    if not rule.folds and folds < draft.folds:
+        findings.note(
+            f"There are only {groups} independent groups, so {folds} folds, not {draft.folds}."
+        )
     kind = "speaker-disjoint " if (rows.speaker != "").all() else ""
-    return deal_folds(rows.group, folds, rule.seed), f"{folds} {kind}folds"
+    fold = _numbered(pd.Series(deal_folds(rows.group, strata, folds, rule.seed), rows.index))
+    return fold, f"{fold.nunique()} {kind}folds"
 
 
 def _numbered(names: pd.Series) -> pd.Series:
     """Each name's rank, where 10 comes after 9."""
     order = sorted(
-        set(names), key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), name), name)
+        set(names), key=lambda name: (re.sub(r"\d+", lambda n: n[0].zfill(20), str(name)), name)
     )
     return names.map({name: rank for rank, name in enumerate(order)})
-
-
-def _with_dev(roles: pd.Series, groups: pd.Series, fit: str, rule: SplitRule) -> pd.Series:
-    training = groups[roles == "train"]
-    if training.nunique() < 2:
-        raise OutburstError(
-            f"The fit {fit!r} has only {listing(training.unique())} to train on, which leaves "
-            f"nothing to validate on. Raise split.folds if it is set. {_MORE}"
-        )
-    aside = set_aside(training, rule.validation, f"{rule.seed} {fit}")
-    return roles.mask(aside.reindex(roles.index, fill_value=False), "dev")

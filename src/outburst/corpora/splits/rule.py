@@ -1,5 +1,7 @@
 """The `split` section of the settings."""
 
+from typing import Literal
+
 from pydantic import Field, field_validator
 
 from outburst.base.settings import Settings
@@ -11,6 +13,9 @@ class SplitRule(Settings):
     validation: float = Field(0.15, ge=0, le=0.5)
     """The share of the training items that is set aside, by whole groups, at least one."""
     seed: int = Field(0, ge=0)
+    by: Literal["speaker", "corpus"] = "speaker"
+    no_speakers: bool = False
+    allow_leaks: bool = False
 
     @field_validator("folds")
     @classmethod

@@ -1,5 +1,6 @@
 """From a table's text to numbers, times and names. Nothing ambiguous is guessed."""
 
+import re
 import unicodedata
 from functools import lru_cache
 
@@ -10,10 +11,10 @@ from outburst.corpora.findings import Findings
 from outburst.corpora.tables.spelling import canonical
 from outburst.corpora.tables.table import Table
 
-_MISSING = ("", "na", "nan", "n/a", "#n/a", "<na>", "null", "?")
+_MISSING = ("", "na", "nan", "nat", "n/a", "#n/a", "<na>", "null", "?")
 _NUMBER = r"[-+]?(?:\d+[.,]?\d*|[.,]\d+)(?:[eE][-+]?\d+)?"
 _GROUPED = r"[-+]?[1-9]\d{0,2}[.,]\d{3}"
-_CLOCK = r"(?:\d+:)?\d+:[0-5]\d(?:[.,]\d+)?"
+_CLOCK = r"(?:\d+ days?,? )?(?:\d+:)?\d+:[0-5]\d(?:[.,]\d+)?|\d+ days?"
 
 
 def is_missing(text: pd.Series) -> pd.Series:
@@ -70,9 +71,24 @@ def names(text: pd.Series) -> pd.Series:
     return text.map({name: spellings[canonical(name)] for name in counts}).astype("str")
 
 
+def without_zeros(text: str) -> str:
+    """The form in which names are equal that a spreadsheet may have changed.
+
+    >>> without_zeros("P007"), without_zeros("3.0")
+    ('p7', '3')
+    """
+    return re.sub(r"(?<![\d.,])0+(?=\d)|(?<=\d)[.,]0+$", "", canonical(text))
+
+
 def _seconds(stamp: str) -> float:
-    fields = reversed(stamp.split(":"))
-    return round(sum(float(field) * 60**power for power, field in enumerate(fields)), 9)
+    """
+    >>> _seconds("1 days 00:01:00.25"), _seconds("0 days"), _seconds("1:02")
+    (86460.25, 0.0, 62.0)
+    """
+    *days, clock = re.split(r" days?\.? ?", stamp)
+    fields = reversed((clock or "0").split(":"))
+    seconds = sum(float(field) * 60**power for power, field in enumerate(fields))
+    return round(seconds + 86_400 * sum(map(int, days)), 9)
 
 
 def _ambiguous(table: Table, text: pd.Series) -> pd.Series:

@@ -9,28 +9,25 @@ from outburst.corpora.corpus import COLUMN
 from outburst.corpora.draft import LINKS, PART, Draft, make_rows
 from outburst.corpora.findings import Findings
 from outburst.corpora.source import Source
-from outburst.corpora.tables.cells import is_missing, names, numbers
-from outburst.corpora.tables.paths import Finder
+from outburst.corpora.tables.cells import is_missing, names, numbers, without_zeros
+from outburst.corpora.tables.described import FOUND
 from outburst.corpora.tables.raw_ratings import combine_ratings
 from outburst.corpora.tables.spelling import canonical
-from outburst.corpora.tables.table import Table, read_table
+from outburst.corpora.tables.table import Table
 from outburst.corpora.tables.targets import choose_targets, read_target
 from outburst.corpora.tables.trace_sets import gather_traces
 
-_RESERVED = {"file", "ratings", "rater", "channel", "start", "end", *LINKS}
-FILE_HEADERS = ("file", "filename", "file_name", "file name", "path", "filepath", "file_path")
+_RESERVED = {"file", FOUND, "ratings", "rater", "channel", "start", "end", *LINKS}
+_NOBODY = r"unknown( speaker)?|unk|unidentified|none|undefined|-+|-1"
 
 
-def read_manifest(path: Path, findings: Findings) -> tuple[Table, pd.DataFrame]:
-    """A manifest and its rows, in its own order."""
-    table = _with_file_column(read_table(path, path.name, FILE_HEADERS, findings))
-    file = table.text("file")
-    findings.each(
-        "Rows with no audio",
-        (f"{cell}. Name the audio, or remove the row." for cell in table.quote("file", file == "")),
-    )
-    table = Table(table.name, table.cells[file != ""], table.headers)
-    file, finder = table.text("file"), Finder(path.parent)
+def free_columns(table: Table) -> list[str]:
+    """Those with no meaning of their own."""
+    return [column for column in table.headers if column not in _RESERVED]
+
+
+def manifest_rows(table: Table, findings: Findings) -> pd.DataFrame:
+    """The rows of a described table, in its own order."""
     start, end = (numbers(table, column, findings, clock=True) for column in ("start", "end"))
     for column, wrong, fault in (
         ("start", start < 0, "below 0"),
@@ -38,35 +35,35 @@ def read_manifest(path: Path, findings: Findings) -> tuple[Table, pd.DataFrame]:
     ):
         cells = table.quote(column, wrong)
         findings.each("Segments", (f"{cell}, which is {fault}. Correct it." for cell in cells))
-    rows = make_rows(
-        file,
-        path=file.map({name: finder.find(name) for name in file.unique()}).astype("str"),
-        place=f"{table.name} row " + file.index.astype("str") + ": ",
+    return make_rows(
+        table.cells.file,
+        path=table.cells[FOUND],
+        place=table.places,
         start=start.mask(start < 0),
         end=end.mask(end <= start.fillna(0)),
         channel=table.text("channel").str.lower().mask(is_missing(table.text("channel")), ""),
-        **{column: names(table.text(column)) for column in LINKS},
+        **{column: _links(table, column, findings) for column in LINKS},
     )
-    if hint := finder.hint(rows.path):
-        findings.problem("Missing audio", f"{table.name} names no file that exists, but {hint}")
-    return table, rows
 
 
-def _with_file_column(table: Table) -> Table:
-    found = [name for name in FILE_HEADERS if name in table]
-    if "file" in found:
-        return table
-    if len(found) > 1:
-        raise OutburstError(
-            f"{table.name} has the columns {listing(found)}. Rename the audio's to `file`."
-        )
-    headers = {"file" if name in found else name: text for name, text in table.headers.items()}
-    return Table(table.name, table.cells.rename(columns={found[0]: "file"}), headers)
+def _links(table: Table, column: str, findings: Findings) -> pd.Series:
+    text = table.text(column)
+    nobody = is_missing(text) | text.str.lower().str.fullmatch(_NOBODY)
+    if column in ("split", "fold") or column not in table:
+        return names(text)
+    text, spellings = names(text.mask(nobody, "")), dict[str, str]()
+    for name in sorted(text.unique()):
+        if (other := spellings.setdefault(without_zeros(name), name)) != name:
+            findings.problem(
+                "Names that differ only in zeros",
+                f"{table.name} has the {column}s {other!r} and {name!r}, which may be one. Spell "
+                f'them alike, as by `map: {{{column}: {{"{other}": "{name}"}}}}`, or further apart.',
+            )
+    return text
 
 
-def read_clips(path: Path, source: Source, findings: Findings) -> Draft:
-    table, rows = read_manifest(path, findings)
-    free = [column for column in table.headers if column not in _RESERVED]
+def read_clips(layout: str, table: Table, source: Source, findings: Findings) -> Draft:
+    rows, free = manifest_rows(table, findings), free_columns(table)
     targets = choose_targets(table, free, source, findings)
     labels = pd.DataFrame({name: read_target(table, name, source, findings) for name in targets})
     further = [column for column in free if column not in map(canonical, targets)]
@@ -82,27 +79,28 @@ def read_clips(path: Path, source: Source, findings: Findings) -> Draft:
                 )
             ),
         )
-        return Draft("clips manifest", items, labels)
+        return Draft(layout or "clips manifest", items, labels)
     rater = names(table.text("rater"))
     findings.each(
         "Raters", (f"{cell}. Name the rater." for cell in table.quote("rater", rater == ""))
     )
     labels, ratings = combine_ratings(labels, item, rater, source.combine, findings)
-    return Draft("raw ratings", items, labels, ratings)
+    return Draft(layout or "raw ratings", items, labels, ratings)
 
 
-def read_bursts(path: Path, source: Source, findings: Findings) -> Draft:
-    table, rows = read_manifest(path, findings)
+def read_bursts(table: Table, folder: Path, source: Source, findings: Findings) -> Draft:
+    rows = manifest_rows(table, findings)
     if "ratings" not in table:
         raise OutburstError(
             f"{table.name} needs a column `ratings` that names each recording's traces; it has "
-            f"{listing(table.headers.values())}. If its rows are labelled clips, use --clips."
+            f"{listing(table.without(FOUND).headers.values())}. If its rows are labelled clips, "
+            "use --clips."
         )
     item = _first_rows(rows)
-    further = [column for column in table.headers if column not in _RESERVED]
     wanted = rows.assign(item=item, pattern=table.text("ratings"), rater=names(table.text("rater")))
-    traces = gather_traces(wanted, path.parent, source.targets, findings)
-    return Draft("bursts manifest", _merge(table, rows, item, further, findings), traces=traces)
+    traces = gather_traces(wanted, folder, source.targets, findings)
+    items = _merge(table, rows, item, free_columns(table), findings)
+    return Draft("bursts manifest", items, traces=traces, by_session=True)
 
 
 def _first_rows(rows: pd.DataFrame) -> pd.Series:

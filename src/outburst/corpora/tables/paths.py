@@ -18,6 +18,19 @@ class Finder:
     def __init__(self, folder: Path) -> None:
         self.folder = str(folder)
         self._listings: dict[str, dict[str, list[str]]] = {}
+        self._by_stem: dict[str, dict[str, list[str]]] = {}
+
+    def find_audio(self, written: str, under: str | None) -> str:
+        """As `find`, within the folder `under` at any depth, and with a missing suffix found."""
+        under = self.find(os.path.expanduser(under)) if under else None
+        path = self.find(posixpath.join(under or "", written.replace("\\", "/")))
+        if os.path.isfile(os.path.join(self.folder, path)):
+            return path
+        if posixpath.splitext(path)[1].lower() not in SUFFIXES:
+            spellings = (self._respell(f"{path}{suffix}".split("/")) for suffix in SUFFIXES)
+            if found := next(filter(None, spellings), None):
+                return found
+        return (under and self._search(written, under)) or path
 
     def find(self, written: str) -> str:
         """The path as the disk spells it; for a file that is not there, as it is written."""
@@ -53,8 +66,21 @@ class Finder:
         name = glob.escape(posixpath.basename(next(iter(paths))))
         for pattern in (f"{'*/' * depth}{name}{end}" for depth in range(3) for end in ("", ".*")):
             if found := sorted(glob.glob(pattern, root_dir=self.folder)):
-                return f"there is {found[0]}. Write each path like that, from the table's folder."
+                where = posixpath.dirname(found[0]) or "."
+                return f"there is {found[0]}. Write each path like that, or set `audio: {where}`."
         return ""
+
+    def _search(self, written: str, under: str) -> str | None:
+        """The one file in `under` whose path ends most like `written`."""
+        if under not in self._by_stem:
+            self._by_stem[under] = {}
+            for file in audio_files(Path(self.folder), under):
+                self._by_stem[under].setdefault(_steps(file)[0], []).append(file)
+        steps = _steps(written)
+        files = self._by_stem[under].get(steps[0], [])
+        for depth in range(2, len(steps) + 1):
+            files = [file for file in files if _steps(file)[:depth] == steps[:depth]] or files
+        return posixpath.normpath(files[0]) if len(files) == 1 else None
 
     def _respell(self, steps: list[str]) -> str | None:
         path = ""
@@ -74,6 +100,12 @@ class Finder:
             for entry in os.listdir(directory) if os.access(f"{directory}/.", os.R_OK) else ():
                 listing.setdefault(canonical(entry), []).append(entry)
         return self._listings[path]
+
+
+def _steps(path: str) -> list[str]:
+    """A path's stem and then its folders, innermost first."""
+    stem, suffix = posixpath.splitext(canonical(path).replace("\\", "/"))
+    return (stem if suffix in SUFFIXES else stem + suffix).split("/")[::-1]
 
 
 def audio_files(folder: Path, under: str = "") -> list[str]:

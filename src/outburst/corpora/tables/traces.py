@@ -1,5 +1,6 @@
 """Rating traces: the plain table, and the files that CARMA, DARMA and PAGAN export."""
 
+import math
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -10,6 +11,7 @@ import pandas as pd
 from outburst.base.errors import OutburstError
 from outburst.corpora.findings import Findings
 from outburst.corpora.tables.cells import is_missing, looks_numeric, names, numbers
+from outburst.corpora.tables.headers import meaning_of
 from outburst.corpora.tables.spelling import canonical
 from outburst.corpora.tables.table import Table, read_table
 from outburst.corpora.tables.targets import refuse_many_targets
@@ -29,8 +31,14 @@ class Trace:
     values: np.ndarray
     holds: bool = False
     """Whether a value stands until the next one, however far off that is."""
+    held_until: float = math.inf
     media: str = ""
     """The recording's name, where one file rates several."""
+
+    @property
+    def last(self) -> float:
+        """The time up to which it rates."""
+        return self.held_until if self.holds else float(self.times[-1])
 
     @property
     def step(self) -> float:
@@ -50,12 +58,13 @@ def read_traces(folder: Path, name: str, only: Iterable[str], findings: Findings
     clock = next(column for column in _TIMES if column in table)
     rule = table.cells[clock].str.startswith("%")
     binned = clock == "second" and bool(rule.any())
-    table = Table(name, table.cells[~rule], table.headers)
+    table = table.keeping(~rule)
     times = _times(table, clock, findings, clock=True)
     if binned and times.nunique() > 1:
         # CARMA and DARMA stamp a bin's mean at its end.
         times = times - np.median(np.diff(np.unique(times.dropna()))) / 2
-    skipped = {clock, "rater", "instance_name", "button" if binned else ""}
+    skipped = {clock, "rater", "instance_name", *(("button", "b") if binned else ())}
+    skipped |= {column for column in table.headers if meaning_of(column)}
     attributes = {
         column: table.headers[column] for column in table.headers if column not in skipped
     }
@@ -70,7 +79,8 @@ def read_traces(folder: Path, name: str, only: Iterable[str], findings: Findings
             del attributes[column]
             title = table.headers[column]
             findings.note(f"The column {title!r} is skipped in traces where it holds no numbers.")
-    raters = names(table.text("rater"))
+    whose = next((column for column in table.headers if meaning_of(column) == "rater"), "rater")
+    raters = names(table.text(whose))
     return [
         Trace(name, title, str(rater), *_in_order(times, values))
         for column, title in attributes.items()
@@ -79,12 +89,14 @@ def read_traces(folder: Path, name: str, only: Iterable[str], findings: Findings
 
 
 def _read_pagan(table: Table, findings: Findings) -> list[Trace]:
+    # A video's name may end in its duration, which differs between sittings.
+    media = table.text("originalname").str.replace(r" - \d+([.,]\d+)?$", "", regex=True)
     rows = pd.DataFrame(
         {
             "time": _times(table, "videotime", findings, clock=False) / 1000,
             "value": numbers(table, "value", findings),
             "stamp": numbers(table, "timestamp", findings),
-            "media": table.text("originalname"),
+            "media": media,
             "rater": table.text("participant"),
             "sitting": table.text("sessionid"),
         }
@@ -92,12 +104,20 @@ def _read_pagan(table: Table, findings: Findings) -> list[Trace]:
     # Two sittings of one rater are two traces; interleaved, they would jump to and fro.
     again = rows.groupby(["media", "rater"]).sitting.transform("nunique") > 1
     rows["rater"] = rows.rater.mask(again | (rows.rater == ""), rows.rater + "/" + rows.sitting)
-    latest = rows.sort_values("stamp", kind="stable")
-    latest = latest.drop_duplicates(["media", "rater", "time"], keep="last")
-    return [
-        Trace(table.name, "", rater, *_in_order(part.time, part.value), holds=True, media=media)
-        for (media, rater), part in latest.groupby(["media", "rater"])
-    ]
+    sittings = rows.sort_values(["stamp", "time"], kind="stable").groupby(["media", "rater"])
+    # Where a closing 0 marks a sitting as finished, one without it was abandoned.
+    marked = (media != table.text("originalname")).any() or (
+        sittings.value.last() == 0
+    ).mean() > 0.5
+    traces = []
+    for (name, rater), part in sittings:
+        until = part.time.max() if marked else math.inf
+        part = part[:-1] if marked and part.value.iloc[-1] == 0 else part
+        part = part.drop_duplicates("time", keep="last")
+        traces.append(
+            Trace(table.name, "", rater, *_in_order(part.time, part.value), True, until, name)
+        )
+    return traces
 
 
 def _times(table: Table, column: str, findings: Findings, *, clock: bool) -> pd.Series:

@@ -7,7 +7,7 @@ from pydantic import Field
 
 from outburst.base.settings import Settings
 from outburst.base.workspace import Project
-from outburst.corpora.source import Source
+from outburst.corpora.source import Sources
 from outburst.features.extractor import Extractor
 from outburst.scores.delta_rule import BurstRule
 
@@ -18,11 +18,12 @@ class BurstsHead(Settings):
     channels: int = Field(32, ge=1, le=1024)
     dropout: float = Field(0.2, ge=0, lt=1)
     tune_decision: bool = True
+    with_linear: bool = False
     batch: int = Field(4, ge=1)
 
 
 class Bursts(Settings):
-    corpus: Source
+    corpus: Sources
     labels: BurstRule
     features: dict[str, dict[str, Any]]
     head: BurstsHead

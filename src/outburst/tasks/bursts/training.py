@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from outburst.base.workspace import Project
 from outburst.corpora.corpus import FINAL, Corpus
 from outburst.extraction.workers import Compute
-from outburst.features.compute import choose_device
 from outburst.features.extractor import Extractor
+from outburst.features.hardware import choose_device
 from outburst.models.spec import stored_features
 from outburst.scores.delta_rule import BurstRule
 from outburst.store.reader import Arrays

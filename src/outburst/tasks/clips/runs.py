@@ -32,7 +32,6 @@ def run_clips(
     final: bool,
 ) -> Runs:
     """Its outputs are laid out as `evaluation.clips` describes."""
-    _check_learnable(corpus)
     truth = torch.from_numpy(corpus.truth())
     sizes = [target.size for target in corpus.summary.targets]
     data = ClipsData(windows, truth.float(), sizes, corpus.items.group.to_numpy(), extractors)
@@ -68,19 +67,3 @@ def fit_in_memory(
             raise OutburstError("The GPU has no memory to train in. Free it, or use the CPU.")
         head = head.model_copy(update={"batch": head.batch // 2})
         say(f"Out of memory: training again in batches of {head.batch}.")
-
-
-def _check_learnable(corpus: Corpus) -> None:
-    for fit, roles in corpus.splits.items():
-        if corpus.labels[roles.isin(["val", "dev"])].count().max() < 2:
-            raise OutburstError(
-                f"The fit {fit!r} has fewer than two labelled clips to validate on. Raise "
-                "split.validation, or give more rows the split val."
-            )
-        counts = corpus.labels[roles == "train"].nunique()
-        if (counts < 2).any():
-            raise OutburstError(
-                f"{counts.idxmin()} has fewer than two values among the training clips of "
-                f"{fit!r}, so nothing can be learnt. Leave it out of clips.corpus.targets, or "
-                "label more speakers."
-            )

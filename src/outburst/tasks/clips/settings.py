@@ -1,7 +1,7 @@
 """The `clips` section of the settings. It imports no torch, so it is checked at once."""
 
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
@@ -9,7 +9,7 @@ from outburst.audio.clips import Augmentation, ClipAudio
 from outburst.base.plugins import is_plugin, plugin_digest
 from outburst.base.settings import Settings
 from outburst.base.workspace import Project
-from outburst.corpora.source import Source
+from outburst.corpora.source import Sources
 from outburst.features.extractor import Extractor
 from outburst.features.speech import tunable
 
@@ -24,6 +24,11 @@ class ClipsHead(Settings):
     bounded: bool = False
     with_linear: bool = True
     balance_classes: bool = False
+    smoothing: float = Field(0.1, ge=0, lt=1)
+    standardise: bool = True
+    centre: Literal["none", "corpus", "speaker"] = "none"
+    start_from: str | None = None
+    other_speakers: bool = False
     batch: int = Field(64, ge=2)
     fine_tune: int = Field(0, ge=0)
     fine_tune_rate: float = Field(0.1, gt=0, le=1)
@@ -37,7 +42,7 @@ class ClipsHead(Settings):
 
 
 class Clips(Settings):
-    corpus: Source
+    corpus: Sources
     audio: ClipAudio
     augment: Augmentation
     features: dict[str, dict[str, Any]]

@@ -9,8 +9,8 @@ from outburst.base.workspace import Project
 from outburst.corpora.corpus import Corpus
 from outburst.extraction.preprocess import WINDOWS, audio_settings
 from outburst.extraction.workers import Compute
-from outburst.features.compute import choose_device
 from outburst.features.extractor import Extractor
+from outburst.features.hardware import choose_device
 from outburst.models.spec import stored_features
 from outburst.store.reader import Arrays
 from outburst.tasks.clips.model import ClipsModel
