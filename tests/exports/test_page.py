@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from outburst.audio import RATE
 from outburst.exports.sound import data_uri
-from outburst.exports.timeline import write_timeline
+from outburst.exports.timeline import Timeline, write_timeline
 
 # Keeps what the player sends to the loudspeaker.
 LISTEN = """() => {
@@ -28,7 +28,7 @@ def tone(hertz, seconds):
 
 def make_page(folder, table, samples, name="talk.wav"):
     soundfile.write(folder / name, samples, RATE)
-    write_timeline(table, folder / "t.html", audio=folder / name, seconds=len(samples) / RATE)
+    write_timeline(Timeline(table, folder / name, len(samples) / RATE), folder / "t.html")
     return folder / "t.html"
 
 

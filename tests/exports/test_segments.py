@@ -5,7 +5,7 @@ from pympi import Eaf
 
 from outburst.base.errors import OutburstError
 from outburst.exports.segments import read_segments
-from outburst.exports.timeline import write_timeline
+from outburst.exports.timeline import Timeline, write_timeline
 
 
 def rows(path, **options):
@@ -81,7 +81,7 @@ def test_elan_gives_its_time_aligned_tiers_on_the_recordings_clock(tmp_path):
 @pytest.mark.parametrize("name", ["t.eaf", "t.TextGrid"])
 def test_a_timeline_can_be_read_as_segments_again(tmp_path, timeline, odd_texts, name):
     table = timeline(*(("A", at, at + 1, text) for at, text in enumerate(odd_texts)))
-    write_timeline(table, tmp_path / name, audio=tmp_path / "talk.wav", seconds=20)
+    write_timeline(Timeline(table, tmp_path / "talk.wav", 20), tmp_path / name)
     assert rows(tmp_path / name) == [("A", at, at + 1, t, None) for at, t in enumerate(odd_texts)]
 
 

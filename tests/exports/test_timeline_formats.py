@@ -10,7 +10,7 @@ from parselmouth.praat import call
 from rustling.elan import ELAN
 
 from outburst.base.errors import OutburstError
-from outburst.exports.timeline import check_timeline_path, write_timeline
+from outburst.exports.timeline import Timeline, check_timeline_path, write_timeline
 
 
 def by_praat(path):
@@ -38,7 +38,7 @@ def round_trip(request, tmp_path):
     name, read = request.param
 
     def trip(table):
-        write_timeline(table, tmp_path / name, audio=tmp_path / "talk.wav", seconds=3600)
+        write_timeline(Timeline(table, tmp_path / "talk.wav", 3600), tmp_path / name)
         return read(tmp_path / name)
 
     return trip
@@ -85,7 +85,7 @@ def test_control_characters_do_not_break_the_file(round_trip, timeline):
 
 def test_elan_finds_the_audio_by_either_link(tmp_path, timeline):
     audio, path = tmp_path.resolve() / "my tapes" / "Zoë & Bo.wav", tmp_path / "out" / "t.eaf"
-    write_timeline(timeline(("laughs", 0, 1, "a"), voice="Zoë"), path, audio=audio, seconds=2)
+    write_timeline(Timeline(timeline(("laughs", 0, 1, "a"), voice="Zoë"), audio, 2), path)
     document = ElementTree.parse(path)
     assert document.find("HEADER/MEDIA_DESCRIPTOR").attrib == {
         "MEDIA_URL": f"file:///{audio.as_posix().lstrip('/')}",
@@ -97,7 +97,7 @@ def test_elan_finds_the_audio_by_either_link(tmp_path, timeline):
 
 def test_audacity_gets_one_line_a_segment_in_order_of_time(tmp_path, timeline, odd_texts):
     table = timeline(*((text, 9 - at, 3599.123, text) for at, text in enumerate(odd_texts)))
-    write_timeline(table, tmp_path / "t.txt", audio=tmp_path / "talk.wav", seconds=3600)
+    write_timeline(Timeline(table, tmp_path / "talk.wav", 3600), tmp_path / "t.txt")
     labels = crowsetta.formats.seq.AudSeq.from_file(tmp_path / "t.txt")
     assert list(labels.start_times) == list(range(2, 10))
     assert set(labels.end_times) == {3599.123}
@@ -106,7 +106,7 @@ def test_audacity_gets_one_line_a_segment_in_order_of_time(tmp_path, timeline, o
 
 def test_csv_keeps_the_details(tmp_path, timeline):
     table = timeline(("=A", 0, 1, "a"), ("B", 0, 1, "b"), score=[0.25, None])
-    write_timeline(table, tmp_path / "t.csv", audio=tmp_path / "talk.wav", seconds=1)
+    write_timeline(Timeline(table, tmp_path / "talk.wav", 1), tmp_path / "t.csv")
     back = pd.read_csv(tmp_path / "t.csv")
     assert back["tier"].tolist() == ["'=A", "B"]
     assert back["score"].equals(table["score"])
@@ -121,5 +121,5 @@ def test_a_page_of_unreadable_audio_is_absent(tmp_path, timeline):
     audio = tmp_path / "talk.wav"
     audio.write_text("not sound")
     with pytest.raises(OutburstError, match=r"talk\.wav is unreadable"):
-        write_timeline(timeline(), tmp_path / "t.html", audio=audio, seconds=1)
+        write_timeline(Timeline(timeline(), audio, 1), tmp_path / "t.html")
     assert list(tmp_path.iterdir()) == [audio]

@@ -8,7 +8,7 @@ import pandas as pd
 
 from outburst.base.errors import OutburstError
 from outburst.exports.segments import read_segments
-from outburst.exports.timeline import check_timeline_path, write_timeline
+from outburst.exports.timeline import Timeline, check_timeline_path, write_timeline
 from outburst.inference.loading import load
 from outburst.listening.sounds import Sound
 from outburst.listening.voices import Recording, listen
@@ -50,5 +50,5 @@ def timeline(
     table = pd.concat([pd.DataFrame(columns=COLUMNS), *tables], ignore_index=True)
     table = table.astype({"start": float, "end": float, "channel": "Int64"})
     for file in files:
-        write_timeline(table, file, audio=path, seconds=voices.seconds)
+        write_timeline(Timeline(table, path, voices.seconds), file)
     return table
