@@ -1,4 +1,4 @@
-"""Fetching EmoGator with git."""
+"""Fetching a corpus with git."""
 
 import os
 import shutil
@@ -13,13 +13,16 @@ COMMIT = "51eeca515a95f168ab73391cd9e7c975ab964429"
 
 
 def get_emogator(folder: Path, *, url: str = URL, commit: str = COMMIT) -> None:
-    """Fetch the corpus into `folder`, where nothing appears until all of it has arrived."""
-    if any(folder.glob("data/mp3/??????-??-?.mp3")):
-        return
+    if not any(folder.glob("data/mp3/??????-??-?.mp3")):
+        fetch_corpus("EmoGator", folder, url, commit)
+
+
+def fetch_corpus(name: str, folder: Path, url: str, commit: str) -> None:
+    """Nothing appears in `folder` until all of it has arrived."""
     if folder.exists() and (folder.is_file() or any(folder.iterdir())):
-        raise OutburstError(f"{folder} is in use. Name a new or empty folder for EmoGator.")
+        raise OutburstError(f"{folder} is in use. Name a new or empty folder for {name}.")
     if not shutil.which("git"):
-        raise OutburstError("Fetching EmoGator needs git. Install it, and try again.")
+        raise OutburstError(f"Fetching {name} needs git. Install it, and try again.")
     folder.parent.mkdir(parents=True, exist_ok=True)
     steps = (
         ["init", "--quiet"],
@@ -33,7 +36,7 @@ def get_emogator(folder: Path, *, url: str = URL, commit: str = COMMIT) -> None:
             environment = os.environ | {"GIT_TERMINAL_PROMPT": "0"}
             if subprocess.run(["git", *step], cwd=checkout, env=environment).returncode:
                 raise OutburstError(
-                    f"git could not {step[0]} EmoGator from {url}. Check the network and the disk."
+                    f"git could not {step[0]} {name} from {url}. Check the network and the disk."
                 )
         # An existing folder is filled, not replaced, as it may be the user's working directory.
         folder.mkdir(exist_ok=True)

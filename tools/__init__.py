@@ -1,0 +1,1 @@
+"""Rebuilding the models that ship: `make model`."""
