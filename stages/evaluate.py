@@ -11,7 +11,7 @@ from outburst.evaluation.metrics import choose_metrics
 from outburst.evaluation.results import Results
 from outburst.exports.tables import write_table
 from outburst.reporting.settings import Report
-from outburst.reporting.summary import headline_table, plain_text
+from outburst.reporting.summary import scores_text
 
 
 def run(project: Project, task: str) -> None:
@@ -27,4 +27,4 @@ def run(project: Project, task: str) -> None:
         project.reports(task, "metrics.json"), f"{json.dumps(metrics, indent=1)}\n".encode()
     )
     task_module(task, "submissions").write_submissions(results, project.reports(task), settings)
-    say(plain_text(headline_table(scores)))
+    say(scores_text(scores))

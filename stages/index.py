@@ -3,6 +3,7 @@
 import json
 
 from outburst.base.progress import say
+from outburst.base.tasks import task_module
 from outburst.base.workspace import Project
 from outburst.corpora.describe import describe_briefly
 from outburst.corpora.read import read_corpus
@@ -12,14 +13,16 @@ from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.recordings import COLUMNS
 from outburst.project.params import read_params
 from outburst.project.stamps import code_stamp
+from outburst.project.upgrade import check_format
 from outburst.stages import NAMES
 from outburst.store.cache import Store
 
 
 def run(project: Project) -> None:
     Store(project.store).adopt(project.data())
-    params = read_params(project)
-    corpora = []
+    check_format(project)
+    params, corpora = read_params(project), []
+    stamps = {"report": [code_stamp("report", project.tasks)]}
     for task in project.tasks:
         source = project.section(f"{task}.corpus", Sources)
         corpus = read_corpus(task, source, params.split, root=project.home, memo=project.memo)
@@ -28,15 +31,14 @@ def run(project: Project) -> None:
         recordings.to_parquet(project.data(task, "recordings.parquet"), index=False)
         corpora.append(corpus)
         say(f"{task}: {describe_briefly(corpus)}")
-    check_columns(corpora, params.report.by)
 
-    stamps: dict[str, object] = {stage: code_stamp(stage) for stage in NAMES}
-    for task in project.tasks:
         extractors = chosen_extractors(project, task)
-        stamps[f"{task}-features"] = {name: each.signature() for name, each in extractors.items()}
+        needs = task_module(task, "needs").needs(project, corpus, extractors)
+        needs["extract"] = [each.signature() for each in extractors.values()]
         # A model names its encoders' folders, so it is made again when they move.
-        folders = [getattr(each, "model", "") for each in extractors.values()]
-        stamps[f"{task}-model"] = folders + getattr(params, task).head_needs(project, extractors)
+        needs.setdefault("train", []).extend(getattr(e, "model", "") for e in extractors.values())
+        stamps |= {f"{s}-{task}": [code_stamp(s, [task]), *needs.get(s, [])] for s in NAMES}
+    check_columns(corpora, params.report.by)
     project.data("stamps").mkdir(exist_ok=True)
     for name, stamp in stamps.items():
         project.data("stamps", name).write_text(json.dumps(stamp))

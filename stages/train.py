@@ -1,12 +1,11 @@
 """Runs every fit of the protocol on the cached features, and keeps the final model."""
 
+from outburst.base.files import write_whole
 from outburst.base.tasks import task_module
 from outburst.base.workspace import Project
-from outburst.corpora.corpus import FINAL, Corpus
-from outburst.exports.tables import write_table
+from outburst.corpora.corpus import Corpus
 from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.extract import open_features
-from outburst.models.stored import fingerprints, save_model
 from outburst.training.runs import mean_curve
 
 
@@ -16,11 +15,8 @@ def run(project: Project, task: str) -> None:
     extractors = chosen_extractors(project, task)
     features = open_features(project.data(task, "features"), extractors)
     head = training.head_settings(project)
-
     runs = training.train(project, corpus, features, extractors, head, final=True)
-
-    spec = training.describe(project, corpus, extractors, head, runs.model)
-    seen = fingerprints(corpus)[corpus.splits[FINAL].isin(["train", "dev"])]
-    save_model(project.model(task), spec, runs.model, seen)
+    training.keep(project, corpus, extractors, runs)
     runs.outputs.to_parquet(project.data(task, "outputs.parquet"))
-    write_table(mean_curve(runs.curves), project.reports(task, "curves.csv"))
+    curves = mean_curve(runs.curves).to_csv(index=False, float_format="%.6g")
+    write_whole(project.reports(task, "curves.csv"), curves.encode())

@@ -16,7 +16,7 @@ from tools import sources
 from tools.mixtures import Sounds, mixture
 
 BANDS, WIDTH = 48, 96
-MIXTURES, VALIDATION, UPDATES = 5000, 200, 9000
+MIXTURES, VALIDATION, UPDATES = 4500, 200, 7000
 STEPS_AN_UPDATE = 5000
 
 
@@ -66,7 +66,9 @@ def build_detector(folder: Path) -> None:
     for update in range(1, UPDATES + 1):
         steps = int(random.choice([25, 50, 100, 200, 200, 250, 250, 250]))
         rows = random.integers(len(mels), size=STEPS_AN_UPDATE // steps)
-        crops = list(zip(rows, random.integers(kinds.shape[1] - steps, size=len(rows)), strict=True))
+        crops = list(
+            zip(rows, random.integers(kinds.shape[1] - steps, size=len(rows)), strict=True)
+        )
         mel = torch.stack([mels[row, :, 2 * at : 2 * (at + steps)] for row, at in crops])
         truth = torch.stack([kinds[row, at : at + steps] for row, at in crops])
         loss = functional.cross_entropy(detector.train().logits(mel.float()), truth)
@@ -107,7 +109,10 @@ def _examples(detector: Detector, folder: Path, *, validation: bool) -> tuple[Te
         ],
     )
     sounds = Sounds(
-        *([s for s in map_ahead(sources.read, each) if len(s) > 4000 and s.std() > 1e-3] for each in files)
+        *(
+            [s for s in map_ahead(sources.read, each) if len(s) > 4000 and s.std() > 1e-3]
+            for each in files
+        )
     )
 
     def example(number: int) -> tuple[Tensor, Tensor]:

@@ -71,7 +71,7 @@ def mixture(sounds: Sounds, random: Random) -> tuple[np.ndarray, np.ndarray]:
 
 def varied(speech: np.ndarray, random: Random) -> np.ndarray:
     """As if by another speaker."""
-    cents, tempo = random.triangular(-550, 0, 650), random.uniform(0.7, 1.25)
+    cents, tempo = random.triangular(-550, 0, 650), random.uniform(0.75, 1.25)
     return shift_and_warp(speech, cents=cents, tempo=tempo)
 
 
@@ -122,6 +122,8 @@ def _music(length: int, random: Random) -> np.ndarray:
         time = np.arange(min(beat, length - start), dtype=np.float32) / RATE
         for pitch in 55 * 2 ** (random.integers(60, size=random.integers(1, 4)) / 12):
             turns = np.float32(2 * np.pi * pitch) * time
-            note = sum(size * np.sin(n * turns) for n, size in enumerate(timbre[: int(7900 / pitch)], 1))
+            note = sum(
+                size * np.sin(n * turns) for n, size in enumerate(timbre[: int(7900 / pitch)], 1)
+            )
             sound[start : start + len(time)] += note * np.exp(-decay * time)
     return sound

@@ -1,6 +1,7 @@
 """Preprocessing for the clips task: level, trim, augment, and cut into windows."""
 
 import math
+from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -9,6 +10,8 @@ from pydantic import Field
 from outburst.audio import RATE
 from outburst.audio.augment import shift_and_warp
 from outburst.audio.decode import Part
+from outburst.audio.degrade import degraded
+from outburst.audio.detector import STEP, detect, detector_digest, is_voice
 from outburst.audio.levels import HOP, power, swing
 from outburst.base.settings import Settings
 
@@ -17,6 +20,7 @@ REVISION = 1
 PEAK = 10 ** (-3 / 20)
 FULL_SCALE = 32768
 MAX_CLIP_SECONDS = 3600
+SHORTEST_VOICE, VOICE_MARGIN = 4, 3  # steps of the detector
 
 
 class ClipAudio(Settings):
@@ -25,6 +29,12 @@ class ClipAudio(Settings):
     trim_db: float = Field(40, ge=10, le=200)
     trim: Literal["level", "voice"] = "level"
     pauses: Literal["keep", "cut"] = "keep"
+
+    def signature(self) -> dict[str, object]:
+        """All that decides a prepared clip. Stored clips predate all but `trim_db`."""
+        later = self.model_dump(include={"trim", "pauses"}, exclude_defaults=True)
+        detector = {"detector": detector_digest()} if self.trim == "voice" else {}
+        return {"trim_db": self.trim_db, **later, **detector}
 
 
 class Augmentation(Settings):
@@ -43,14 +53,46 @@ def capped(part: Part) -> Part:
     return Part(part.channel, part.start, min(part.end or limit, limit))
 
 
-def prepare(samples: np.ndarray, settings: ClipAudio) -> np.ndarray:
-    """A clip without the silence at its ends, at a peak of -3 dB, as 16-bit samples."""
-    samples = samples - samples.mean()
-    powers = power(samples)
-    sounding = np.flatnonzero(powers >= powers.max() * 10 ** (-settings.trim_db / 10))
-    samples = samples[sounding[0] * HOP : (sounding[-1] + 1) * HOP]
+def prepare(
+    samples: np.ndarray, settings: ClipAudio, chances: np.ndarray | None = None
+) -> np.ndarray:
+    """A clip without the background at its ends, at a peak of -3 dB, as 16-bit samples.
+
+    `chances` are the detector's, if they are at hand.
+    """
+    centred = samples - samples.mean()
+    powers = power(centred)
+    kept = powers >= powers.max() * 10 ** (-settings.trim_db / 10)
+    if settings.trim == "voice":
+        kept &= _around_the_voice(detect(samples) if chances is None else chances, powers)
+    if settings.pauses == "cut":
+        return _levelled(centred[kept.repeat(HOP)[: len(centred)]])
+    [hops] = kept.nonzero()
+    return _levelled(centred[hops[0] * HOP : (hops[-1] + 1) * HOP])
+
+
+def _around_the_voice(chances: np.ndarray, powers: np.ndarray) -> np.ndarray:
+    """The hops near a voice, and always the loudest. All, if no voice is found."""
+    voice = is_voice(chances)
+    begins = np.convolve(voice, np.ones(SHORTEST_VOICE))[SHORTEST_VOICE - 1 :] == SHORTEST_VOICE
+    near = np.convolve(begins, np.ones(SHORTEST_VOICE + 2 * VOICE_MARGIN))[VOICE_MARGIN:] > 0
+    return near.repeat(STEP // HOP)[: len(powers)] | (powers > powers.max() / 4) | ~begins.any()
+
+
+def _levelled(samples: np.ndarray) -> np.ndarray:
     gain = PEAK * FULL_SCALE / max(float(np.abs(samples).max()), 1e-12)
     return np.rint(samples * gain).astype(np.int16)
+
+
+def degraded_copy(
+    clip: np.ndarray, settings: ClipAudio, noises: Sequence[np.ndarray], random: np.random.Generator
+) -> np.ndarray:
+    """One window of a prepared clip, in a room, in noise, or over a telephone or codec."""
+    spans = window_spans(clip, settings)
+    start, stop = spans[random.integers(len(spans))]
+    changed = degraded(clip[start:stop] / np.float32(FULL_SCALE), random, noises)
+    start = max(0, len(changed) - round(settings.seconds * RATE)) // 2
+    return _levelled(changed[start : start + round(settings.seconds * RATE)])
 
 
 def augmented_copy(

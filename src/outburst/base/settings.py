@@ -1,5 +1,6 @@
 """The base of every settings class. The classes themselves sit beside the code that uses them."""
 
+from collections.abc import Mapping
 from typing import Any
 
 from pydantic import BaseModel, ConfigDict, model_validator
@@ -19,3 +20,15 @@ class Settings(BaseModel):
                 f"the valid ones are {', '.join(cls.model_fields)}"
             )
         return given
+
+
+def flattened(settings: Mapping[str, Any], prefix: str = "") -> dict[str, Any]:
+    """
+    >>> flattened({"train": {"lr": 1}})
+    {'train.lr': 1}
+    """
+    flat: dict[str, Any] = {}
+    for name, value in settings.items():
+        nested = isinstance(value, Mapping)
+        flat |= flattened(value, f"{prefix}{name}.") if nested else {f"{prefix}{name}": value}
+    return flat

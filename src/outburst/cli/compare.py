@@ -1,27 +1,32 @@
 """Comparing runs."""
 
+from pathlib import Path
 from typing import Annotated
 
 from typer import Argument, Option, Typer
-
-from outburst.cli.options import Out
 
 app = Typer()
 
 
 @app.command()
 def compare(
-    a: Annotated[str, Argument(help="A DVC experiment, a git revision or `workspace`.")],
-    b: Annotated[str, Argument(help="Another.")] = "workspace",
+    runs: Annotated[
+        list[str],
+        Argument(help="DVC experiments, git revisions or `workspace`, which follows a lone one."),
+    ],
     validation: Annotated[bool, Option("--validation", help="Leave the test set unseen.")] = False,
-    out: Out = None,
+    out: Annotated[
+        Path | None, Option("--out", "-o", help="A .csv, .tsv, .json, .md or .tex file.")
+    ] = None,
 ) -> None:
-    """Say whether B really beats A: the paired difference with its 95% interval."""
-    from outburst.exports.tables import write_table
+    """Say whether runs really beat the first: paired differences with their 95% intervals."""
     from outburst.project import history
     from outburst.reporting.summary import plain_text
+    from outburst.reporting.typeset import write_for_paper
 
-    table = history.compare(a, b, validation=validation)
+    table = history.compare(runs[0], *(runs[1:] or ["workspace"]), validation=validation)
     if out:
-        write_table(table, out)
+        write_for_paper(table, out)
     print(plain_text(table))
+    if len(runs) > 2:
+        print(f"\nThe intervals of each score's {len(runs) - 1} differences hold together at 95%.")

@@ -42,12 +42,19 @@ Scorer = Callable[[Corpus, pd.DataFrame, np.ndarray, int], dict[Measure, list[Ta
 """From one seed's rows, each row's group and the number of groups, to each measure's tallies."""
 
 
-def make_board(corpus: Corpus, rows: pd.DataFrame, scorer: Scorer) -> Board:
-    items, item = np.unique(rows["item"], return_inverse=True)
+def make_board(
+    corpus: Corpus, rows: pd.DataFrame, scorer: Scorer, among: pd.DataFrame | None = None
+) -> Board:
+    """Each corpus is scored apart, since their differences would inflate a pooled score.
+
+    Boards that count their groups `among` the same rows can be compared.
+    """
+    items = np.unique((rows if among is None else among)["item"])
     group, groups = number_groups(corpus.items.group.to_numpy(str)[items])
-    board: Board = {}
-    for seed in np.unique(rows.seed):
-        own = (rows.seed == seed).to_numpy()
-        for measure, tallies in scorer(corpus, rows[own], group[item[own]], groups).items():
-            board.setdefault(measure, []).append(tallies)
-    return board
+    corpora = corpus.items.corpus.factorize(sort=True)[0]
+    found: dict[Measure, dict[int, list[Tally]]] = {}
+    for (seed, _), own in rows.groupby(["seed", corpora[rows["item"]]]):
+        numbers = group[np.searchsorted(items, own["item"])]
+        for measure, tallies in scorer(corpus, own, numbers, groups).items():
+            found.setdefault(measure, {}).setdefault(seed, []).extend(tallies)
+    return {measure: list(seeds.values()) for measure, seeds in found.items()}

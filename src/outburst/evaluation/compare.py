@@ -14,7 +14,7 @@ from outburst.evaluation.results import Results
 from outburst.scores import formulas
 from outburst.scores.intervals import Tally, by_seed, estimate
 
-FORMAT = 1
+FORMAT = 2
 TALLIES = "tallies.npz"
 
 
@@ -22,6 +22,7 @@ TALLIES = "tallies.npz"
 class Scored:
     identity: str
     board: Board
+    marks: list[str]
 
 
 def save_tallies(results: Results, path: Path) -> None:
@@ -34,7 +35,7 @@ def save_tallies(results: Results, path: Path) -> None:
                 arrays[f"{split}{len(measures)}"] = [[t.sums for t in seed] for seed in score]
                 measures.append([*measure, score[0][0].formula.__name__])
         splits[split] = {"identity": results.identity(split), "figures": measures}
-    index = json.dumps({"format": FORMAT, "splits": splits})
+    index = json.dumps({"format": FORMAT, "splits": splits, "marks": results.marks})
     np.savez_compressed(path, allow_pickle=False, index=index, **arrays)
 
 
@@ -56,15 +57,15 @@ def load_tallies(content: bytes, name: str) -> dict[str, Scored]:
             ]
             for number, (target, metric, formula) in enumerate(stored["figures"])
         }
-        found[split] = Scored(stored["identity"], board)
+        found[split] = Scored(stored["identity"], board, index.get("marks", []))
     return found
 
 
-def differences(first: Board, second: Board) -> pd.DataFrame:
+def differences(first: Board, second: Board, comparisons: int = 1) -> pd.DataFrame:
     """`second` minus `first` for each headline measure, with its interval and a verdict."""
     rows = []
     for measure in (measure for measure in first if measure.metric in HEADLINES):
-        gain = estimate(second[measure], minus=first[measure])
+        gain = estimate(second[measure], minus=first[measure], comparisons=comparisons)
         if gain.low is None or gain.high is None:
             verdict = "too few speakers to tell"
         elif gain.low > 0:

@@ -1,8 +1,9 @@
 """All that is scored about one task's held-out predictions."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
+from math import comb
 from pathlib import Path
 from typing import Any, Self
 
@@ -12,10 +13,10 @@ import pandas as pd
 from outburst.base.digest import digest_bytes, digest_json
 from outburst.base.errors import OutburstError, listing
 from outburst.base.tasks import task_module
-from outburst.corpora.corpus import Corpus
+from outburst.corpora.corpus import TEST_SET, Corpus
 from outburst.corpora.tables.channels import channel_name
-from outburst.evaluation.board import HEADLINES, Board, make_board
-from outburst.scores.intervals import estimate
+from outburst.evaluation.board import HEADLINES, NAMES, Board, Measure, make_board
+from outburst.scores.intervals import Estimate, by_seed, estimate
 
 MOST_SUBSETS = 20
 """A manifest's column with more values than this is scored only on request."""
@@ -37,6 +38,11 @@ class Results:
     @property
     def _rules(self) -> Any:
         return task_module(self.task, "scoring")
+
+    @property
+    def marks(self) -> list[str]:
+        """Why the scores are not plain held-out ones."""
+        return [*self.corpus.summary.marks, *self.outputs.attrs.get("marks", ())]
 
     @cached_property
     def splits(self) -> list[str]:
@@ -68,31 +74,29 @@ class Results:
 
     def scores(self, by: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each `split`, `subset`, `model`, `target` and `metric`, with its interval."""
-        boards = [
-            (split, "", model, self.board(split, model))
-            for split in self.splits
-            for model in self.outputs.model.unique()
-        ]
-        headline = self.splits[0]
-        boards += [(headline, subset, "model", board) for subset, board in self._subsets(by)]
-        rows = [
-            {"split": split, "subset": subset, "model": model, **figure._asdict()}
-            | asdict(estimate(score))
-            for split, subset, model, board in boards
-            for figure, score in board.items()
-            # With no burst matched, there is no direction to be right about.
-            if figure.metric != "direction" or score[0][0].sums.any()
-        ]
-        levels = {
-            "chance": self._rules.chance(self.corpus, self.rows(headline)),
-            "raters": self._rules.raters(self.corpus),
-        }
-        rows += [
-            {"split": headline, "subset": "", "model": model, **figure._asdict(), "value": value}
-            for model, values in levels.items()
-            for figure, value in values.items()
-        ]
-        return pd.DataFrame(rows).astype({"low": float, "high": float})
+        headline, rows = self.splits[0], []
+
+        def add(split: str, subset: str, model: str, found: Mapping[Measure, Estimate]) -> None:
+            names = {"split": split, "subset": subset, "model": model}
+            rows.extend(names | m._asdict() | asdict(each) for m, each in found.items())
+
+        for split in self.splits:
+            for model in self.outputs.model.unique():
+                add(split, "", model, _estimates(self.board(split, model)))
+        if "linear" in set(self.outputs.model):
+            own, linear = (self.board(headline, model) for model in ("model", "linear"))
+            gains = {m: estimate(own[m], minus=linear[m]) for m in own if m.metric in _BY_SUBSET}
+            add(headline, "", "gain", gains)
+        for subset, model, found in self._subsets(by):
+            add(headline, subset, model, found)
+        tested = self.rows(headline)
+        corpora = tested.groupby(self.corpus.items.corpus.to_numpy()[tested["item"]])
+        levels = [self._rules.chance(self.corpus, own) for _, own in corpora]
+        chance = {m: float(np.mean([x[m] for x in levels if m in x])) for x in levels for m in x}
+        for model, values in (("chance", chance), ("raters", self._rules.raters(self.corpus))):
+            add(headline, "", model, {m: Estimate(v, None, None) for m, v in values.items()})
+        table = pd.DataFrame(rows).astype({"low": float, "high": float})
+        return table.assign(marks="; ".join(self.marks)) if self.marks else table
 
     def predictions(self) -> pd.DataFrame:
         """The first seed's. Under cross-validation each item has just its test rows."""
@@ -104,27 +108,63 @@ class Results:
         parts = parts.loc[rows["item"]].reset_index(drop=True)
         if "channel" in parts:
             parts["channel"] = parts.channel.map(channel_name, na_action="ignore")
+        if self.corpus.summary.corpora:
+            parts["corpus"] = self.corpus.items.corpus.to_numpy()[rows["item"]]
         return pd.concat([table.reset_index(drop=True), parts], axis=1)
 
-    def _subsets(self, by: Sequence[str]) -> Iterator[tuple[str, Board]]:
-        rows = self.rows(self.splits[0], every_seed=True)
+    def _subsets(self, by: Sequence[str]) -> Iterator[tuple[str, str, dict[Measure, Estimate]]]:
+        """The scores of each group, and the gaps between groups."""
+        rows, tally = self.rows(self.splits[0], every_seed=True), self._rules.tally
         for name, values in subset_columns(self.corpus, by).items():
-            for value, own in rows.groupby(values.to_numpy()[rows["item"]]):
-                board = make_board(self.corpus, own, self._rules.tally)
-                yield f"{name}: {value}", {f: s for f, s in board.items() if f.metric in HEADLINES}
+            groups = dict(iter(rows.groupby(values.to_numpy()[rows["item"]])))
+            groups.pop("", None)
+            for value, own in groups.items():
+                found = _estimates(make_board(self.corpus, own, tally), _BY_SUBSET)
+                yield f"{name}: {value}", "model", found
+            if len(groups) <= MOST_SUBSETS:
+                boards = {v: make_board(self.corpus, own, tally, rows) for v, own in groups.items()}
+                for pair, measure, gap in _gaps(boards):
+                    yield f"{name}: {pair}", "gap", {measure: gap}
+
+
+_BY_SUBSET = (*HEADLINES, "ccc")
+
+
+def _estimates(board: Board, metrics: Sequence[str] = tuple(NAMES)) -> dict[Measure, Estimate]:
+    return {
+        measure: estimate(score)
+        for measure, score in board.items()
+        # With no burst matched, there is no direction to be right about.
+        if measure.metric in metrics and (measure.metric != "direction" or score[0][0].sums.any())
+    }
+
+
+def _gaps(boards: Mapping[str, Board]) -> Iterator[tuple[str, Measure, Estimate]]:
+    """For each measure, the highest group less the lowest, allowing for that choice of pair."""
+    for measure in dict.fromkeys(m for b in boards.values() for m in b if m.metric in _BY_SUBSET):
+        values = {name: by_seed(b[measure]).mean() for name, b in boards.items() if measure in b}
+        if len(values) > 1:
+            lowest, *_, highest = sorted(values, key=values.__getitem__)
+            sides, pairs = (boards[highest][measure], boards[lowest][measure]), comb(len(values), 2)
+            gap = estimate(sides[0], minus=sides[1], comparisons=pairs)
+            yield f"{highest} minus {lowest}", measure, gap
 
 
 def subset_columns(corpus: Corpus, by: Sequence[str]) -> dict[str, pd.Series]:
     """The columns that `by` names, or else every further one of the manifest with few values."""
     further = corpus.further
+    always = {"corpus": corpus.items.corpus} if corpus.summary.corpora else {}
+    always |= {TEST_SET: further[TEST_SET]} if TEST_SET in further else {}
     if not by:
-        return {name: v for name, v in further.items() if 2 <= v.nunique() <= MOST_SUBSETS}
+        return always | {n: v for n, v in further.items() if 2 <= v.nunique() <= MOST_SUBSETS}
     known = {name.casefold(): v for name, v in further.items()} | {"speaker": corpus.items.speaker}
-    return {name: known[name.casefold()] for name in by if name.casefold() in known}
+    return always | {name: known[name.casefold()] for name in by if name.casefold() in known}
 
 
 def check_columns(corpora: Sequence[Corpus], by: Sequence[str]) -> None:
-    if missing := [n for n in by if not any(subset_columns(corpus, [n]) for corpus in corpora)]:
+    if missing := [
+        n for n in by if not any(n in subset_columns(corpus, [n]) for corpus in corpora)
+    ]:
         valid = ["speaker", *sorted({name for corpus in corpora for name in corpus.further})]
         raise OutburstError(
             f"Scores cannot be given by {listing(missing)}. The columns are {listing(valid)}."

@@ -38,6 +38,11 @@ def write_table(table: pd.DataFrame, path: Path) -> None:
     write_whole(path, content.getbuffer())
 
 
+def as_text(value: object) -> str:
+    """A cell for people to read."""
+    return "" if pd.isna(value) else f"{value:.3f}" if isinstance(value, float) else str(value)
+
+
 def encode(text: str) -> bytes:
     """UTF-8, with an escape for each byte of a file name that was not text."""
     return text.encode(errors="backslashreplace")

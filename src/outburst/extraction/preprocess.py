@@ -1,6 +1,7 @@
 """Clips as the encoders hear them: prepared audio, its augmented copies, and their windows."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator, Mapping
+from functools import cache
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -13,11 +14,13 @@ from outburst.audio.clips import (
     Augmentation,
     ClipAudio,
     augmented_copy,
+    degraded_copy,
     prepare,
     window,
     window_spans,
 )
 from outburst.audio.decode import read_parts
+from outburst.audio.noises import Noises
 from outburst.base.digest import digest_bytes
 from outburst.base.parallel import map_ahead
 from outburst.corpora.checks.survey import parts_of
@@ -29,21 +32,82 @@ _CODE = {"revision": REVISION, "decoder": decode.REVISION}
 WINDOWS, _SETTINGS = "windows.parquet", "settings.json"
 
 
+Change = Callable[[np.ndarray, np.random.Generator], np.ndarray]
+"""From a prepared clip to a changed one."""
+
+
 def preprocess(
     recordings: pd.DataFrame,
     audio: ClipAudio,
     augmentation: Augmentation,
     store: Store,
     out: Path,
+    noises: Noises | None = None,
 ) -> None:
     _prepare_clips(recordings, audio, store, out / "clips")
-    if augmentation.copies:
-        _augment(recordings, audio, augmentation, store, out)
+    clips, keys = Arrays(out / "clips"), sorted(recordings.recording)
+    shared = {"seed": augmentation.seed, "seconds": audio.seconds, **audio.signature()}
+
+    def shift(clip: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        return augmented_copy(clip, audio, augmentation, random)
+
+    def degrade(clip: np.ndarray, random: np.random.Generator) -> np.ndarray:
+        return degraded_copy(clip, audio, noises or (), random)
+
+    if count := augmentation.copies:
+        signature = {"kind": "copies", **augmentation.model_dump(include={"cents", "tempo"})}
+        make_copies(clips, keys, count, shift, signature | shared, store, out)
+    if count := augmentation.degraded:
+        signature = {"kind": "degraded", "noise": noises and noises.digest}
+        make_copies(clips, keys, count, degrade, signature | shared, store, out)
+    copies = {"clips": 1, "copies": augmentation.copies, "degraded": augmentation.degraded}
+    write_windows(keys, copies, audio, out)
+
+
+def make_copies(
+    clips: Arrays,
+    recordings: list[str],
+    count: int,
+    change: Change,
+    signature: Mapping[str, object],
+    store: Store,
+    out: Path,
+) -> None:
+    """Cache `count` changed copies of each clip, in a folder named as the signature's `kind`."""
+
+    def make(key: str) -> np.ndarray:
+        recording, copy = key.split("-")
+        clip = clips.read(recording)
+        # Seeded by the sound, so a copy is the same whatever else is in the corpus.
+        seed = [int(str(signature["seed"])), int(copy), int(digest_bytes(clip.data), 16)]
+        return change(clip, np.random.default_rng(seed))
+
+    def compute(groups: list[list[str]]) -> Iterator[dict[str, np.ndarray]]:
+        copies = map_ahead(make, (key for group in groups for key in group))
+        return (dict(zip(group, islice(copies, len(group)), strict=True)) for group in groups)
+
+    store.fill(
+        out / str(signature["kind"]),
+        label=str(signature["kind"]),
+        signature={**signature, **_CODE},
+        seconds={
+            f"{recording}-{copy}": min(30, clips.length(recording) / RATE)
+            for copy in range(1, count + 1)
+            for recording in recordings
+        },
+        compute=compute,
+    )
+
+
+def write_windows(
+    recordings: list[str], counts: Mapping[str, int], audio: ClipAudio, out: Path
+) -> None:
+    """List the windows of each kind of copy. `copy` is empty for the clip itself."""
     (out / _SETTINGS).write_text(audio.model_dump_json())
-    prepared = PreparedAudio(out)
-    rows = []
-    for recording in sorted(recordings.recording):
-        for copy in range(augmentation.copies + 1):
+    prepared, rows = PreparedAudio(out), []
+    copies = [f"{kind}-{n + 1}" for kind, count in counts.items() for n in range(count)]
+    for recording in recordings:
+        for copy in (name.replace("clips-1", "") for name in copies):
             clip = prepared.clip(recording, copy)
             for start, stop in window_spans(clip, audio):
                 # Features are keyed by what the encoder hears, however that came about.
@@ -59,11 +123,13 @@ def audio_settings(folder: Path) -> ClipAudio:
 
 class PreparedAudio:
     def __init__(self, folder: Path) -> None:
-        self._clips = Arrays(folder / "clips")
-        self._copies = Arrays(folder / "copies") if (folder / "copies").exists() else self._clips
+        self._open = cache(lambda kind: Arrays(folder / kind))
 
-    def clip(self, recording: str, copy: int = 0) -> np.ndarray:
-        return self._copies.read(f"{recording}-{copy}") if copy else self._clips.read(recording)
+    def clip(self, recording: str, copy: str = "") -> np.ndarray:
+        if not copy:
+            return self._open("clips").read(recording)
+        kind, _, number = copy.rpartition("-")
+        return self._open(kind).read(f"{recording}-{number}")
 
 
 def _prepare_clips(recordings: pd.DataFrame, audio: ClipAudio, store: Store, out: Path) -> None:
@@ -83,39 +149,7 @@ def _prepare_clips(recordings: pd.DataFrame, audio: ClipAudio, store: Store, out
     store.fill(
         out,
         label="audio",
-        signature={"kind": "audio", "trim_db": audio.trim_db, **_CODE},
+        signature={"kind": "audio", **audio.signature(), **_CODE},
         seconds=dict(zip(recordings.recording, recordings.seconds, strict=True)),
-        compute=compute,
-    )
-
-
-def _augment(
-    recordings: pd.DataFrame, audio: ClipAudio, settings: Augmentation, store: Store, out: Path
-) -> None:
-    clips = Arrays(out / "clips")
-
-    def make(key: str) -> np.ndarray:
-        recording, copy = key.split("-")
-        clip = clips.read(recording)
-        # Seeded by the sound, so a copy is the same whatever else is in the corpus.
-        seed = [settings.seed, int(copy), int(digest_bytes(clip.data), 16)]
-        return augmented_copy(clip, audio, settings, np.random.default_rng(seed))
-
-    def compute(groups: list[list[str]]) -> Iterator[dict[str, np.ndarray]]:
-        copies = map_ahead(make, (key for group in groups for key in group))
-        return (dict(zip(group, islice(copies, len(group)), strict=True)) for group in groups)
-
-    signature = settings.model_dump(include={"cents", "tempo", "seed"}) | audio.model_dump(
-        include={"seconds", "trim_db"}
-    )
-    store.fill(
-        out / "copies",
-        label="augmented copies",
-        signature={"kind": "copies", **signature, **_CODE},
-        seconds={
-            f"{recording}-{copy}": min(audio.seconds, clips.length(recording) / RATE)
-            for copy in range(1, settings.copies + 1)
-            for recording in recordings.recording
-        },
         compute=compute,
     )

@@ -7,6 +7,7 @@ import numpy as np
 import torch
 from torch import Tensor
 
+from outburst.features.batches import padded
 from outburst.heads.inputs import Input
 
 
@@ -16,6 +17,8 @@ class Frames:
     """(windows, frames, layers * width), padded at the end."""
     mask: Tensor
     """(windows, frames), True for sound and False for padding."""
+    centre: Tensor | None = None
+    """What is to be taken out of each window's columns of `pool`."""
 
 
 Batch = Mapping[str, Frames]
@@ -23,11 +26,7 @@ Batch = Mapping[str, Frames]
 
 def collate(features: Sequence[np.ndarray], device: torch.device) -> Frames:
     """One batch of the windows' features, each (frames, layers, width)."""
-    lengths = np.array([len(window) for window in features])
-    dtype = np.result_type(*{window.dtype for window in features})
-    values = np.zeros((len(features), lengths.max(), *features[0].shape[1:]), dtype)
-    for row, window in zip(values, features, strict=True):
-        row[: len(window)] = window
+    values, lengths = padded(features, np.result_type(*{window.dtype for window in features}))
     mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None])
     return Frames(torch.from_numpy(values).to(device).flatten(2), mask.to(device))
 
@@ -39,8 +38,10 @@ def pool(batch: Batch, inputs: Mapping[str, Input]) -> Tensor:
         values, mask = batch[name].values.float(), batch[name].mask[..., None]
         frames = mask.sum(dim=1)
         mean = values.sum(dim=1) / frames  # the padding is zeros
-        parts.append(mean)
+        own = mean
         if shape.sequence:
             deviations = (values - mean[:, None]).mul_(mask)
-            parts.append((deviations.square_().sum(dim=1) / frames).sqrt())
+            own = torch.cat([mean, (deviations.mul_(deviations).sum(dim=1) / frames).sqrt()], dim=1)
+        centre = batch[name].centre
+        parts.append(own if centre is None else own - centre)
     return torch.cat(parts, dim=1)

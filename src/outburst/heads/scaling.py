@@ -29,5 +29,5 @@ class Standardise(nn.Module):
         self.gain.copy_(torch.where(std > 1e-6 * (1 + mean.abs()), 1 / std, 0))
 
     def forward(self, values: Tensor) -> Tensor:
-        values = values.to(torch.float32, copy=True)
-        return values.sub_(self.mean).mul_(self.gain).clamp_(-LIMIT, LIMIT)
+        shift = -self.mean * self.gain
+        return torch.addcmul(shift, values.float(), self.gain).clamp_(-LIMIT, LIMIT)

@@ -16,7 +16,7 @@ from outburst.corpora.corpus import Target
 from outburst.features.catalog import make_extractor
 from outburst.features.extractor import Extractor
 
-FORMAT = 1
+FORMAT = 2
 SPEC, WEIGHTS = "model.json", "weights.safetensors"
 
 
@@ -29,6 +29,8 @@ class ModelSpec(BaseModel):
     """Each extractor's settings with its weights pinned, and its code's `revision`."""
     synthetic: bool
     """Whether it learnt from the generated demo corpus."""
+    licence: str = ""
+    """Empty where it is not stated. That of the training data then applies."""
     checksum: str = ""
 
     @cached_property

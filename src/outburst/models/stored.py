@@ -1,40 +1,62 @@
 """A trained model on disk: a readable spec and safetensors, no pickle. See docs/formats.md."""
 
+from collections.abc import Mapping
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import safetensors.torch
-import torch
+import safetensors.numpy
 
 from outburst.base.digest import digest_bytes
 from outburst.base.errors import OutburstError, listing
 from outburst.base.files import write_whole
-from outburst.corpora.corpus import Corpus
+from outburst.models.seen import Seen
 from outburst.models.spec import SPEC, WEIGHTS, ModelSpec, read_spec
 
-_SEEN = "seen"
+SHIPPED = Path(__file__).with_name("shipped")
+SHIPPED_NAMES = ("vocal-bursts", "speech")
 
 
-def fingerprints(corpus: Corpus) -> np.ndarray:
-    """A number for each item's audio, by which a model knows what it has learnt from."""
-    return np.array([int(key[:15], 16) for key in corpus.items.sound], np.int64)
+@dataclass(frozen=True)
+class Stored[Spec: ModelSpec]:
+    """A model as its folder holds it. Only `build` needs torch."""
+
+    name: str
+    spec: Spec
+    weights: dict[str, np.ndarray]
+    seen: Seen
+
+    def build(self) -> Any:
+        import torch
+
+        model = self.spec.build()
+        try:
+            model.load_state_dict({n: torch.tensor(each) for n, each in self.weights.items()})
+        except RuntimeError:
+            raise OutburstError(
+                f"{self.name}/{SPEC} does not fit its weights. Copy it again."
+            ) from None
+        return model.eval()
 
 
-def save_model(folder: Path, spec: ModelSpec, model: torch.nn.Module, seen: np.ndarray) -> None:
-    tensors = {name: t.cpu().contiguous().clone() for name, t in model.state_dict().items()}
-    weights = safetensors.torch.save({**tensors, _SEEN: torch.from_numpy(np.unique(seen))})
-    write_whole(folder / WEIGHTS, weights)
-    spec = spec.model_copy(update={"checksum": digest_bytes(weights)})
+def save_model(folder: Path, spec: ModelSpec, weights: Mapping[str, Any], seen: Seen) -> None:
+    arrays = {name: np.array(np.asarray(each), order="C") for name, each in weights.items()}
+    arrays |= {"seen": np.unique(seen.clips), "speakers": np.unique(seen.speakers)}
+    write_whole(folder / WEIGHTS, content := safetensors.numpy.save(arrays))
+    spec = spec.model_copy(update={"checksum": digest_bytes(content)})
     write_whole(folder / SPEC, f"{spec.model_dump_json(indent=1)}\n".encode())
 
 
-def load_model(folder: Path, *, trust_plugins: bool) -> tuple[ModelSpec, Any, np.ndarray]:
-    """The spec, the model in eval mode, and the fingerprints of the audio it learnt from."""
-    if not all((folder / name).is_file() for name in (SPEC, WEIGHTS)):
+def open_model(name: str | Path, *, trust_plugins: bool) -> Stored:
+    """The model in a folder or, where there is no such folder, the shipped one of that name."""
+    folder = Path(name).expanduser()
+    if str(name) in SHIPPED_NAMES and not (folder / SPEC).exists():
+        folder = SHIPPED / name
+    if not all((folder / file).is_file() for file in (SPEC, WEIGHTS)):
         raise OutburstError(
-            f"{folder} is no model: it needs {SPEC} and {WEIGHTS}. "
-            "Name a folder such as models/clips, after `dvc repro` or `dvc pull`."
+            f"{folder} is no model: it needs {SPEC} and {WEIGHTS}. Name {listing(SHIPPED_NAMES)}, "
+            "or a folder such as models/clips, after `dvc repro` or `dvc pull`."
         )
     spec = read_spec(folder / SPEC)
     if spec.plugins() and not trust_plugins:
@@ -42,14 +64,9 @@ def load_model(folder: Path, *, trust_plugins: bool) -> tuple[ModelSpec, Any, np
             f"{folder} would import and run {listing(spec.plugins())}. "
             "If you trust that code, pass --trust-plugins (trust_plugins=True in Python)."
         )
-    weights = (folder / WEIGHTS).read_bytes()
-    if digest_bytes(weights) != spec.checksum:
+    content = (folder / WEIGHTS).read_bytes()
+    if digest_bytes(content) != spec.checksum:
         raise OutburstError(f"{folder / WEIGHTS} is damaged, or another model's. Copy it again.")
-    tensors = safetensors.torch.load(weights)
-    seen = tensors.pop(_SEEN).numpy()
-    model = spec.build()
-    try:
-        model.load_state_dict(tensors)
-    except RuntimeError:
-        raise OutburstError(f"{folder / SPEC} does not fit its weights. Copy it again.") from None
-    return spec, model.eval(), seen
+    weights = safetensors.numpy.load(content)
+    seen = Seen(weights.pop("seen"), weights.pop("speakers", np.zeros(0, np.int64)))
+    return Stored(str(name), spec, weights, seen)

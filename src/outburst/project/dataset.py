@@ -12,10 +12,10 @@ from torch.utils.data import Dataset
 from outburst.base.errors import OutburstError
 from outburst.base.workspace import Project
 from outburst.corpora.corpus import Corpus
+from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.preprocess import WINDOWS
 from outburst.heads.batch import collate
 from outburst.store.reader import Arrays
-from outburst.tasks.clips.model import mean_by_clip
 from outburst.tasks.clips.windows import Windows
 
 
@@ -27,12 +27,13 @@ class ClipFeatures(Dataset[dict[str, Any]]):
     """
 
     def __init__(self, project: str | os.PathLike[str] = ".") -> None:
-        data = Project(Path(project)).data("clips")
+        self._project = Project(Path(project))
+        data = self._project.data("clips")
         if not (data / "features").is_dir():
             raise OutburstError(f"{data} holds no features. Run `dvc repro extract-clips` there.")
         corpus = Corpus.read(data / "corpus")
         features = {path.name: Arrays(path) for path in sorted((data / "features").iterdir())}
-        windows = pd.read_parquet(data / "audio" / WINDOWS).query("copy == 0")
+        windows = pd.read_parquet(data / "audio" / WINDOWS).query("copy == ''")
         self._windows = Windows(corpus.items, windows, features)
         self._truth = torch.from_numpy(corpus.truth()).float()
         known = corpus.items[["file", "speaker", "group", "seconds"]]
@@ -57,7 +58,18 @@ class ClipFeatures(Dataset[dict[str, Any]]):
 
     def pooled(self) -> np.ndarray:
         """Each clip's means and standard deviations over time: (clips, columns)."""
-        return mean_by_clip(self._windows.pooled, torch.tensor(self._windows.item)).numpy()
+        return self._windows.by_version.numpy().copy()
+
+    @property
+    def columns(self) -> list[str]:
+        """The name of each column of `pooled`, such as `egemaps loudness_sma3_amean`."""
+        extractors, names = chosen_extractors(self._project, "clips"), []
+        for name, shape in self._windows.inputs.items():
+            own = extractors[name].column_names(shape.width)
+            own = own if len(own) == shape.size else list(map(str, range(shape.size)))
+            for statistic in (" mean", " sd") if shape.sequence else ("",):
+                names += [f"{name} {column}{statistic}" for column in own]
+        return names
 
     @staticmethod
     def collate(items: list[dict[str, Any]]) -> dict[str, Any]:

@@ -32,4 +32,6 @@ def read_params(project: Project) -> Params:
             f"{PARAMS}: tables names {listing(stray)}, but the project has only "
             f"{listing(project.tasks)}."
         )
+    if params.analyses and not params.clips:
+        raise OutburstError(f"{PARAMS}: analyses are of clips, which this project does not have.")
     return params

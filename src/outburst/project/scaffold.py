@@ -1,66 +1,52 @@
 """Making a project: a git and DVC repository with a first commit."""
 
-import io
 import os
 import shutil
 import subprocess
 import tempfile
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from ruamel.yaml import YAML
-
 from outburst.base.errors import OutburstError
 from outburst.base.progress import say
-from outburst.base.tasks import Task
+from outburst.base.tasks import TASKS, Task
 from outburst.base.workspace import MEMO, PARAMS
 from outburst.corpora.describe import describe
 from outburst.corpora.layouts import hume
 from outburst.corpora.read import read_corpus
-from outburst.corpora.source import DEMO, Source
+from outburst.corpora.source import DEMO, Sources
 from outburst.corpora.splits.rule import SplitRule
+from outburst.project.templates import COPIED, TEMPLATE, load_yaml, templates_for, yaml_text
 
-TEMPLATE = Path(__file__).with_name("template")
-_COPIED = {
-    "run-stage": "run-stage.in",
-    ".gitignore": "gitignore.in",
-    ".dvcignore": "dvcignore.in",
-    ".dvc/config": "dvc-config.in",
-    ".dvc/.gitignore": "dvc-gitignore.in",
-}
-_WRITTEN = (*_COPIED, "dvc.yaml", PARAMS)
+_WRITTEN = (*COPIED, "dvc.yaml", PARAMS)
 
 
-def init(folder: Path, corpora: Mapping[Task, Source], *, recipe: str) -> None:
+def init(
+    folder: Path, corpora: Mapping[Task, Sources], *, recipe: str, rule: SplitRule | None = None
+) -> None:
     """With no `corpora`, the project runs the demo. Nothing is written unless they pass."""
-    folder = folder.resolve()
+    folder, rule = folder.resolve(), rule or SplitRule()
     _check_free(folder)
-    corpora = corpora or {"clips": Source(path=DEMO), "bursts": Source(path=DEMO)}
-    yaml = YAML()
-    yaml.indent(sequence=4, offset=2)
-    yaml.width = 10_000
-    params, pipeline = (yaml.load(TEMPLATE / name) for name in ("params.yaml.in", "dvc.yaml.in"))
+    corpora = corpora or dict.fromkeys(TASKS, Sources(path=DEMO))
+    params, pipeline = templates_for(corpora)
     if recipe == "paper":
-        _merge(params, yaml.load(TEMPLATE / "paper.yaml"))
-    files = {name: (TEMPLATE / template).read_text("utf-8") for name, template in _COPIED.items()}
-
+        paper = load_yaml(TEMPLATE / "paper.yaml")
+        _merge(params, {name: changes for name, changes in paper.items() if name in params})
+    _merge(params["split"], rule.model_dump(exclude_defaults=True))
+    files = {name: (TEMPLATE / template).read_text("utf-8") for name, template in COPIED.items()}
     with tempfile.TemporaryDirectory() as scratch:
         memo = Path(scratch, "memo")
-        for task in ("clips", "bursts"):
-            if task not in corpora:
-                del params[task]
-                _drop_task(pipeline, task)
-            elif (source := corpora[task]).path != DEMO:
-                corpus = read_corpus(task, source, SplitRule(), root=Path.cwd(), memo=memo)
-                say(f"{describe(corpus)}\n")
-                if corpus.summary.layout == hume.LAYOUT:
-                    pipeline["stages"]["evaluate-clips"]["outs"].append("reports/clips/submissions")
-                given = source.model_dump(mode="json", exclude_defaults=True)
-                _merge(params[task]["corpus"], given | {"path": _place(source.path, folder)})
-        for name, content in ((PARAMS, params), ("dvc.yaml", pipeline)):
-            yaml.dump(content, text := io.StringIO())
-            files[name] = text.getvalue()
+        for task, source in corpora.items():
+            if source.path == DEMO:
+                continue
+            corpus = read_corpus(task, source, rule, root=Path.cwd(), memo=memo)
+            say(f"{describe(corpus)}\n")
+            if corpus.summary.layout == hume.LAYOUT:
+                pipeline["stages"]["evaluate-clips"]["outs"].append("reports/clips/submissions")
+            given = source.model_dump(mode="json", exclude_defaults=True)
+            _merge(params[task]["corpus"], given | {"path": _place(source.path, folder)})
+        files |= {PARAMS: yaml_text(params), "dvc.yaml": yaml_text(pipeline)}
         # What lay in the folder before, such as the corpus, is never committed by `git add .`.
         before = sorted(path.name for path in folder.glob("*"))
         files[".gitignore"] += "".join(f"/{_literal(name)}\n" for name in before)
@@ -83,8 +69,10 @@ def _check_free(folder: Path) -> None:
         raise OutburstError(f"{folder} is a file. Name a new folder for the project.")
 
 
-def _place(path: str, folder: Path) -> str:
+def _place(path: str | tuple[str, ...], folder: Path) -> Any:
     """A corpus inside the project moves with it; one outside stays where it is."""
+    if not isinstance(path, str):
+        return [_place(each, folder) for each in path]
     place = Path(os.path.abspath(os.path.expanduser(path)))
     return str(place.relative_to(folder) if place.is_relative_to(folder) else place)
 
@@ -97,21 +85,11 @@ def _merge(settings: Any, changes: Mapping[str, Any]) -> None:
     for name, value in changes.items():
         if isinstance(value, Mapping):
             _merge(settings[name], value)
-        elif isinstance(value, list):
+        elif isinstance(value, list) and isinstance(settings[name], list):
             settings[name].clear()  # in place, which keeps the list on one line
             settings[name].extend(value)
         else:
             settings[name] = value
-
-
-def _drop_task(pipeline: Any, task: str) -> None:
-    stages = pipeline["stages"]
-    for name in [name for name in stages if name.endswith(f"-{task}")]:
-        del stages[name]
-    lists: Sequence[Any] = (stages["index"]["outs"], stages["report"]["deps"], pipeline["plots"])
-    for entries in lists:
-        for entry in [entry for entry in entries if f"/{task}" in str(entry)]:
-            entries.remove(entry)
 
 
 def _commit(folder: Path) -> None:

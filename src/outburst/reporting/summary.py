@@ -5,13 +5,15 @@ from collections.abc import Collection
 import pandas as pd
 
 from outburst.evaluation.board import HEADLINES, Measure
+from outburst.exports.tables import as_text
 from outburst.scores.intervals import Estimate
 
 _COLUMNS = {
     "model": "Model [95% interval]",
     "network": "Network alone",
     "linear": "Linear baseline",
-    "raters": "One rater against the rest",
+    "gain": "Gain over it",
+    "raters": "Raters' ceiling",
     "chance": "Chance",
 }
 
@@ -49,10 +51,21 @@ def headline_table(
     scores = scores if metrics is None else scores[scores.metric.isin(metrics)]
     named = scores.set_index(["target", "metric"]).index
     scores = scores[named.isin(named[scores.model.isin(["model", "raters"])])]
-    others = scores.model != "model"
+    others = ~scores.model.isin(["model", "gain"])
     scores = scores.assign(low=scores.low.mask(others))
     table = as_grid(scores, measure_names(scores), scores.model.map(_COLUMNS))
     return table[["Score", *(name for name in _COLUMNS.values() if name in table)]]
+
+
+def scores_text(scores: pd.DataFrame, *, everything: bool = False) -> str:
+    """For a terminal: the headline scores, those by group, and their marks."""
+    parts = [plain_text(headline_table(scores, None) if everything else headline_table(scores))]
+    subsets = scores if everything else scores[scores.subset.str.startswith("corpus: ")]
+    if (subsets.subset != "").any():
+        parts.append(plain_text(subset_table(subsets)))
+    if "marks" in scores:
+        parts.append(f"Marked: {scores.marks.iloc[0]}.")
+    return "\n\n".join(parts)
 
 
 def subset_table(scores: pd.DataFrame) -> pd.DataFrame:
@@ -64,7 +77,7 @@ def plain_text(table: pd.DataFrame) -> str:
     """For a terminal: aligned on the left, and with no character that could steer it."""
 
     def cell(value: object) -> str:
-        text = "" if pd.isna(value) else f"{value:.3f}" if isinstance(value, float) else str(value)
+        text = as_text(value)
         return text if text.isprintable() else repr(text)
 
     columns = [

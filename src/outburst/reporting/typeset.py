@@ -6,7 +6,7 @@ from pathlib import Path
 import pandas as pd
 
 from outburst.base.files import write_whole
-from outburst.exports.tables import write_table
+from outburst.exports.tables import as_text, write_table
 
 _LATEX = {
     **{sign: f"\\{sign}" for sign in "&%$#_{}"},
@@ -21,9 +21,15 @@ _LATEX = {
 
 
 def typeset(table: pd.DataFrame, stem: Path) -> None:
-    write_table(table, stem.with_suffix(".csv"))
-    write_whole(stem.with_suffix(".md"), markdown(table).encode())
-    write_whole(stem.with_suffix(".tex"), latex(table).encode())
+    for suffix in (".csv", ".md", ".tex"):
+        write_for_paper(table, stem.with_suffix(suffix))
+
+
+def write_for_paper(table: pd.DataFrame, path: Path) -> None:
+    if spell := {".md": markdown, ".tex": latex}.get(path.suffix.lower()):
+        write_whole(path, spell(table).encode())
+    else:
+        write_table(table, path)
 
 
 def markdown(table: pd.DataFrame) -> str:
@@ -53,4 +59,4 @@ def latex(table: pd.DataFrame) -> str:
 
 def _rows(table: pd.DataFrame) -> list[list[str]]:
     rows = [table.columns, *table.to_numpy()]
-    return [[" ".join(str(cell).split()) for cell in row] for row in rows]
+    return [[" ".join(as_text(cell).split()) for cell in row] for row in rows]

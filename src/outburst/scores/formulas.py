@@ -26,7 +26,7 @@ def hits_and_cases(hits: np.ndarray, group: np.ndarray, groups: int) -> np.ndarr
     return np.stack([np.bincount(group, hits, groups), np.bincount(group, None, groups)], axis=1)
 
 
-def _spreads(sums: np.ndarray) -> tuple[np.ndarray, ...]:
+def _variances(sums: np.ndarray) -> tuple[np.ndarray, ...]:
     t, g, tt, gg, tg = np.moveaxis(ratio(sums[..., 1:], sums[..., :1]), -1, 0)
     return (tt - t * t).clip(min=0), (gg - g * g).clip(min=0), tg - t * g, t - g
 
@@ -43,13 +43,17 @@ def ccc(sums: np.ndarray) -> np.ndarray:
     >>> ccc(moments(ramp, ramp, np.zeros(4, int), 1))
     array([1.])
     """
-    truth, guess, shared, bias = _spreads(sums)
+    truth, guess, shared, bias = _variances(sums)
     return ratio(2 * shared, truth + guess + bias**2)
 
 
 def pearson(sums: np.ndarray) -> np.ndarray:
-    truth, guess, shared, _ = _spreads(sums)
+    truth, guess, shared, _ = _variances(sums)
     return ratio(shared, np.sqrt(truth * guess)).clip(-1, 1)
+
+
+CORRELATIONS = (ccc, pearson)
+"""The scores that can be negative."""
 
 
 def accuracy(counts: np.ndarray) -> np.ndarray:

@@ -16,8 +16,8 @@ def ccc_loss(guess: Tensor, truth: Tensor) -> Tensor:
     truth = truth.nan_to_num()
     guess_mean, truth_mean = (weights * guess).sum(dim=0), (weights * truth).sum(dim=0)
     guess, truth = guess - guess_mean, truth - truth_mean
-    std = (weights * (guess**2 + truth**2)).sum(dim=0) + (guess_mean - truth_mean) ** 2
-    return (1 - 2 * (weights * guess * truth).sum(dim=0) / (std + 1e-8)) * (count > 1)
+    apart = (weights * (guess**2 + truth**2)).sum(dim=0) + (guess_mean - truth_mean) ** 2
+    return (1 - 2 * (weights * guess * truth).sum(dim=0) / (apart + 1e-8)) * (count > 1)
 
 
 def class_loss(logits: Tensor, truth: Tensor, weights: Tensor, smoothing: float = 0) -> Tensor:

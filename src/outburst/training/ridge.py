@@ -2,12 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import reduce
+from operator import add
 
 import torch
 from torch import Tensor
 
 PENALTIES = (0.01, 0.1, 0.4, 1.5, 4.0, 12.0, 40.0)  # for each column, so that width does not matter
 CHUNK = 4096
+INNER_FOLDS = 4
 
 Rows = Callable[[Tensor], Tensor]
 """From row numbers to their standardised features. The whole matrix is never copied."""
@@ -23,10 +26,21 @@ class Ridge:
     """(rows, outputs): each row's prediction by a fit that did not see its fold."""
 
 
-def fit_ridge(read: Rows, rows: Tensor, truth: Tensor, fold: Tensor, sizes: list[int]) -> Ridge:
+def fit_ridge(
+    read: Rows,
+    rows: Tensor,
+    truth: Tensor,
+    fold: Tensor,
+    sizes: list[int],
+    row_weights: Tensor | None = None,
+) -> Ridge:
     """Fit centred `truth` (rows, outputs). Each target, of `sizes` outputs, has its own penalty."""
+    if row_weights is not None and (row_weights != 1).any():
+        roots, numbers = row_weights.sqrt()[:, None], torch.arange(len(rows))
+        ridge = fit_ridge(lambda n: read(rows[n]) * roots[n], numbers, truth * roots, fold, sizes)
+        return Ridge(ridge.weights, ridge.held_out / roots)
     columns = read(rows[:1]).shape[1]
-    solver = (_Dual if len(rows) < columns else _Primal)(read, rows, truth)
+    solver = _Dual(read, rows, truth) if len(rows) < columns else _Primal(read, rows, truth, fold)
     folds = [solver.leaving_out(fold == number) for number in fold.unique()]
     place = torch.argsort(torch.argsort(fold, stable=True))
     held_out: dict[int, Tensor] = {}
@@ -48,6 +62,12 @@ def fit_ridge(read: Rows, rows: Tensor, truth: Tensor, fold: Tensor, sizes: list
     return Ridge(weights, chosen)
 
 
+def _gram(features: Tensor, columns: int) -> Tensor:
+    # NumPy computes only one half of a symmetric product.
+    array = features.numpy()
+    return torch.from_numpy(array @ array.T).div_(columns)
+
+
 def _solve(gram: Tensor, right: Tensor, penalty: float) -> Tensor:
     gram = gram.clone()
     gram.diagonal().add_(penalty)
@@ -59,7 +79,7 @@ class _Dual:
 
     def __init__(self, read: Rows, rows: Tensor, truth: Tensor) -> None:
         self.features, self.truth = read(rows), truth
-        self.gram = self.features @ self.features.T / self.features.shape[1]
+        self.gram = _gram(self.features, self.features.shape[1])
 
     def leaving_out(self, out: Tensor) -> Predict:
         inner, across = self.gram[~out][:, ~out], self.gram[out][:, ~out]
@@ -72,20 +92,23 @@ class _Dual:
 class _Primal:
     """For more rows than columns, in time that grows in proportion to the rows."""
 
-    def __init__(self, read: Rows, rows: Tensor, truth: Tensor) -> None:
-        self.read, self.rows, self.truth = read, rows, truth
-        self.gram, self.right = self._sums(torch.ones(len(rows), dtype=torch.bool))
+    def __init__(self, read: Rows, rows: Tensor, truth: Tensor, fold: Tensor) -> None:
+        self.read, self.rows, self.truth, self.fold = read, rows, truth, fold
+        self.parts = {int(number): self._sums(fold == number) for number in fold.unique()}
+        self.gram, self.right = (
+            reduce(add, each) for each in zip(*self.parts.values(), strict=True)
+        )
 
     def _sums(self, chosen: Tensor) -> tuple[Tensor, Tensor]:
         gram = right = torch.zeros(())
         for chunk in chosen.nonzero()[:, 0].split(CHUNK):
             features = self.read(self.rows[chunk])
-            scaled = features.T / features.shape[1]
-            gram, right = gram + scaled @ features, right + scaled @ self.truth[chunk]
+            gram = gram + _gram(features.T, features.shape[1])
+            right = right + features.T @ self.truth[chunk] / features.shape[1]
         return gram, right
 
     def leaving_out(self, out: Tensor) -> Predict:
-        gram, right = self._sums(out)
+        gram, right = self.parts.pop(int(self.fold[out][0]))
         gram, right = self.gram - gram, self.right - right
 
         def predict(penalty: float) -> Tensor:

@@ -28,8 +28,8 @@ class Runs:
     outputs: pd.DataFrame
     """The rows of `Fitted.outputs`, with their `seed`, `fit` and `split` (val or test)."""
     curves: pd.DataFrame
-    model: Any
-    """The first seed's final fit, if that was asked for."""
+    models: dict[str, Any]
+    """The first seed's model of each fit, if they were asked for."""
 
 
 def run_fits(
@@ -58,18 +58,20 @@ def run_fits(
             for split in ("val", "test")
             if fit in corpus.scored_fits and split in set(roles)
         ]
-        return outputs, fitted.history, fitted.model if job == (settings.seed, FINAL) else None
+        return outputs, fitted.history, fitted.model if final and seed == settings.seed else None
 
-    outputs, curves, model = [], [], None
+    outputs, curves, models = [], [], {}
     results = side_by_side(work, jobs) if light else map(work, jobs)
     with progress("Training", len(jobs), "fit") as bar:
         for (seed, fit), (tables, history, kept) in zip(jobs, results, strict=True):
             outputs += tables
             curves += [{"fit": fit, **asdict(epoch)} for epoch in history if seed == settings.seed]
-            model = kept or model
+            models |= {fit: kept} if kept else {}
             bar.update()
     columns = ["fit", *Epoch.__annotations__]
-    return Runs(pd.concat(outputs, ignore_index=True), pd.DataFrame(curves, columns=columns), model)
+    return Runs(
+        pd.concat(outputs, ignore_index=True), pd.DataFrame(curves, columns=columns), models
+    )
 
 
 def mean_curve(curves: pd.DataFrame) -> pd.DataFrame:

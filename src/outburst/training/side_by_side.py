@@ -6,6 +6,7 @@ import sys
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
+from threadpoolctl import threadpool_limits
 from torch.utils.data import DataLoader
 
 from outburst.base.errors import OutburstError
@@ -26,7 +27,8 @@ def side_by_side[Job, Result](
         os.environ["CUDA_VISIBLE_DEVICES"] = ""  # else the optimiser opens the GPU in each worker
         # As bytes, since tensors would go through /dev/shm, which is tiny in many containers.
         try:
-            return pickle.dumps(work(job))
+            with threadpool_limits(1, "blas"):
+                return pickle.dumps(work(job))
         except OutburstError as error:
             return pickle.dumps(error)
 

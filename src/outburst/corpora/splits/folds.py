@@ -39,6 +39,11 @@ class Strata:
         return Strata(self.members[rows], self.needed)
 
 
+def strata_of(rows: pd.DataFrame, labels: pd.DataFrame) -> Strata:
+    several = {"": rows.corpus} if rows.corpus.nunique() > 1 else {}
+    return Strata.of(labels.reindex(rows.index).assign(**several))
+
+
 def deal_folds(groups: Sequence[str], strata: Strata, folds: int, seed: int) -> np.ndarray:
     """Each row's fold, from 0."""
     from sklearn.model_selection import StratifiedGroupKFold  # slow to import

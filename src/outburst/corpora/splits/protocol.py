@@ -9,7 +9,7 @@ from outburst.corpora.checks.groups import FEWEST_GROUPS
 from outburst.corpora.corpus import FINAL
 from outburst.corpora.draft import Draft
 from outburst.corpora.findings import Findings
-from outburst.corpora.splits.folds import Strata, deal_folds, set_aside
+from outburst.corpora.splits.folds import Strata, deal_folds, set_aside, strata_of
 from outburst.corpora.splits.rule import SplitRule
 
 _MORE = "Add speakers or recordings, or check the `speaker` and `session` columns."
@@ -35,11 +35,6 @@ def make_splits(
         fits[FINAL] = train
     splits = {name: with_dev(roles, rows.group, strata, name, rule) for name, roles in fits.items()}
     return pd.DataFrame(splits), protocol
-
-
-def strata_of(rows: pd.DataFrame, labels: pd.DataFrame) -> Strata:
-    several = {"": rows.corpus} if rows.corpus.nunique() > 1 else {}
-    return Strata.of(labels.reindex(rows.index).assign(**several))
 
 
 def apart_from_test(roles: pd.Series, groups: pd.Series) -> pd.Series:

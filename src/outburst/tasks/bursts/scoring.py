@@ -56,11 +56,17 @@ def _count_events(recording: pd.DataFrame) -> list[list[int]]:
 
 
 def chance(corpus: Corpus, rows: pd.DataFrame) -> dict[Measure, float]:
-    """What guessing at the true rate would score."""
-    levels = {"uaf1": 0.5, "uar": 0.5, "direction": 0.5, "contour_ccc": 0.0}
-    return {
-        Measure(t.name, m): level for t in corpus.summary.targets for m, level in levels.items()
-    }
+    """What guessing at the true rate would score, and always naming the commoner direction."""
+    found = {}
+    for name, own in rows.groupby("attribute", sort=False):
+        rises = [
+            is_rising(each.contour.to_numpy(), runs((each.burst == 1).to_numpy()))
+            for _, each in own.groupby(["fit", "item"])
+        ]
+        rising = np.hstack(rises).mean() if sum(map(len, rises)) else 0.5
+        levels = {"uaf1": 0.5, "uar": 0.5, "direction": max(rising, 1 - rising), "contour_ccc": 0}
+        found |= {Measure(name, metric): level for metric, level in levels.items()}
+    return found
 
 
 def raters(corpus: Corpus) -> dict[Measure, float]:
@@ -73,7 +79,7 @@ def raters(corpus: Corpus) -> dict[Measure, float]:
         ]
         if agreement := rater_agreement(np.vstack(padded)):
             found[Measure(name, "alpha")] = agreement["alpha"]
-            found[Measure(name, "contour_ccc")] = agreement["one_against_the_rest"]
+            found[Measure(name, "contour_ccc")] = agreement["ceiling"]
     return found
 
 

@@ -1,14 +1,11 @@
 """The `bursts` section of the settings. It imports no torch, so it is checked at once."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field
 
 from outburst.base.settings import Settings
-from outburst.base.workspace import Project
 from outburst.corpora.source import Sources
-from outburst.features.extractor import Extractor
 from outburst.scores.delta_rule import BurstRule
 
 
@@ -27,6 +24,3 @@ class Bursts(Settings):
     labels: BurstRule
     features: dict[str, dict[str, Any]]
     head: BurstsHead
-
-    def head_needs(self, project: Project, extractors: Mapping[str, Extractor]) -> list[str]:
-        return []

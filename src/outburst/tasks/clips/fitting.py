@@ -1,6 +1,5 @@
 """Training a clips model on one split."""
 
-import math
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
@@ -9,21 +8,20 @@ import pandas as pd
 import torch
 from torch import Tensor
 
+from outburst.corpora.splits.folds import Strata, deal_folds
 from outburst.features.extractor import Extractor
-from outburst.heads.batch import Batch
 from outburst.heads.inputs import pooled_columns
 from outburst.tasks.clips.blend import blend_weights
 from outburst.tasks.clips.linear import Linear, fit_linear, log_prior
 from outburst.tasks.clips.model import ClipsModel, mean_by_clip
 from outburst.tasks.clips.settings import ClipsHead
-from outburst.tasks.clips.windows import Windows
+from outburst.tasks.clips.windows import CPU, Windows
+from outburst.training.balance import corpus_weights, drawn_by_weight
 from outburst.training.fit import Epoch, fit
 from outburst.training.losses import ccc_loss, class_loss
-from outburst.training.ridge import CHUNK
+from outburst.training.ridge import CHUNK, INNER_FOLDS
 from outburst.training.settings import Train
 
-INNER_FOLDS = 4
-SMOOTHING = 0.1  # of class labels in training, as emotion labels are noisy
 FEWEST_STEPS = 16  # an epoch: a small corpus gets smaller batches
 
 
@@ -34,7 +32,10 @@ class ClipsData:
     """(items, targets): ratings and class numbers, NaN where unrated."""
     sizes: list[int]
     groups: np.ndarray
+    corpora: np.ndarray
+    strata: Strata
     extractors: Mapping[str, Extractor]
+    start: ClipsModel | None = None
 
 
 class ClipsFit:
@@ -49,6 +50,7 @@ class ClipsFit:
         device: torch.device,
     ) -> None:
         self.data, self.windows, self.head, self.device = data, data.windows, head, device
+        self.settings = settings
         self.training, self.validation = roles == "train", np.isin(roles, ["val", "dev"])
         # What was only set aside from the training speakers may rejoin them in the linear model.
         self.learning = np.isin(roles, ["train", "dev"])
@@ -56,18 +58,17 @@ class ClipsFit:
         self.model = ClipsModel(self.windows.inputs, data.sizes, head, data.extractors)
         self.standard = self._learn_units()
         self._learn_scales()
-        self.baseline, self.linear, self.linear_rows = self._fit_linear()
-        self.history = self._fit_network(settings) if self.model.network else []
+        self.fitted = self.windows.versions(self.learning, copies=True)
+        self.baseline, self.linear = self._fit_linear()
+        self.history = self._fit_network() if self.model.network else []
         self._blend()
 
     @torch.no_grad()
     def predict(self, items: np.ndarray) -> dict[str, np.ndarray]:
         """Predictions (items, outputs) of the whole model, its network alone and the baseline."""
-        rows, model = self._by_length(items), self.model.to(self.device)
-        clip = torch.from_numpy(self.windows.item[rows])
-        answers = model(
-            self._batches(rows), clip, self._held_out(self.linear, rows).to(self.device)
-        )
+        model = self.model.to(self.device)
+        held_out = self._held_out(self.linear, items).to(self.device)
+        answers = model(*self.windows.in_batches(items, self.head.batch, self.device), held_out)
         model.cpu()
         found = {
             "model": answers.outputs,
@@ -82,9 +83,8 @@ class ClipsFit:
         """The network's weight on each frame of a clip's first window, if it has attention."""
         if not self.model.network:
             return []
-        first = np.searchsorted(self.windows.item, [item])
-        batch = self.model.prepare(self.windows.batch(first, torch.device("cpu")))
-        weights = self.model.network.attention(batch)
+        batch = self.windows.batch(np.searchsorted(self.windows.item, [item]), CPU)
+        weights = self.model.network.attention(self.model.prepare(batch))
         return [] if weights is None else weights[0].tolist()
 
     def _learn_units(self) -> Tensor:
@@ -104,89 +104,95 @@ class ClipsFit:
         return standard
 
     def _learn_scales(self) -> None:
-        model, pooled = self.model, self.windows.pooled
-        rows = torch.from_numpy(self.windows.rows(self.learning))
-        model.pooled_scale.learn(pooled[chunk] for chunk in rows.split(256))
-        for scale, (means, stds) in zip(
-            model.scales, pooled_columns(model.inputs).values(), strict=True
-        ):
+        model, windows, pooled = self.model, self.windows, self.windows.by_version
+        chunks = torch.from_numpy(windows.versions(self.learning, copies=True)).split(256)
+        model.pooled_scale.learn(pooled[chunk] for chunk in chunks)
+        columns = pooled_columns(model.inputs).values()
+        for scale, (means, stds) in zip(model.scales, columns, strict=True):
             # Mean plus and minus deviation have the mean and variance of the frames themselves.
-            sequence = stds.stop > stds.start
+            deviations = windows.deviations(stds)
             scale.learn(
-                pooled[chunk, means] + (sign * pooled[chunk, stds] if sequence else 0)
-                for chunk in rows.split(256)
+                pooled[chunk, means] + sign * deviations(chunk)
+                for chunk in chunks
                 for sign in (1, -1)
             )
-        familiar, unseen = (
-            torch.cat([self._read(chunk)[:, model.novelty_columns].clone() for chunk in chunks])
-            for items in (self.training, self.validation)
-            for chunks in [torch.from_numpy(self.windows.rows(items)).split(256)]
-        )
-        model.novelty.learn(familiar, unseen)
 
-    def _read(self, rows: Tensor) -> Tensor:
-        return self.model.pooled_scale(self.windows.pooled[rows])
+        def novelty_columns(versions: np.ndarray) -> Tensor:
+            rows = torch.from_numpy(windows.first_row[versions]).split(256)
+            scaled = (model.pooled_scale(windows.pooled[chunk]) for chunk in rows)
+            return torch.cat([each[:, model.novelty_columns].clone() for each in scaled])
 
-    def _fit_linear(self) -> tuple[Linear, Linear, np.ndarray]:
-        rows = self.windows.rows(self.learning, augmented=True)
-        items = self.windows.item[rows]
-        fold = self._inner_folds(items)
+        familiar = windows.versions(self.training, copies=True)
+        model.novelty.learn(*map(novelty_columns, (familiar, windows.versions(self.validation))))
+
+    def _read(self, versions: Tensor) -> Tensor:
+        return self.model.pooled_scale(self.windows.by_version[versions])
+
+    def _weights(self, items: np.ndarray) -> np.ndarray:
+        return corpus_weights(self.data.corpora[items], balance=self.settings.balance_corpora)
+
+    def _fit_linear(self) -> tuple[Linear, Linear]:
+        items, start = self.windows.item[self.windows.first_row[self.fitted]], None
+        if other := self.data.start:
+            # The start's linear model, on this model's standardised columns.
+            own = self.model.pooled_scale.gain
+            factors = torch.where(own > 0, other.pooled_scale.gain / own, 0)
+            start = factors[:, None] * other.linear.weight.T
         baseline, linear = fit_linear(
-            self._read, torch.from_numpy(rows), self.standard[items], fold, self.data.sizes
+            self._read,
+            torch.from_numpy(self.fitted),
+            self.standard[items],
+            self._inner_folds(items),
+            self.data.sizes,
+            torch.from_numpy(self._weights(items)).float(),
+            start,
         )
         self.model.linear.weight.copy_(linear.weights.T)
         self.model.linear.bias.copy_(linear.bias)
-        return baseline, linear, rows
+        return baseline, linear
 
     def _inner_folds(self, items: np.ndarray) -> Tensor:
-        """By speaker, unless that leaves some target's ratings all in one fold."""
-        by_speaker = pd.factorize(self.data.groups[items], sort=True)[0] % INNER_FOLDS
-        rated = ~self.standard[items].isnan().numpy()
-        if all(len(np.unique(by_speaker[own])) > 1 for own in rated.T):
-            return torch.from_numpy(by_speaker)
+        """By speaker, unless there are too few, or some target's ratings are all in one fold."""
+        groups, rated = self.data.groups[items], ~self.standard[items].isnan().numpy()
+        if (count := len(set(groups))) > 2:
+            fold = deal_folds(groups.tolist(), self.data.strata[items], min(count, INNER_FOLDS), 0)
+            if all(len(np.unique(fold[own])) > 1 for own in rated.T):
+                return torch.from_numpy(fold)
         order = np.lexsort((items, *rated.T))
         return torch.from_numpy(pd.factorize(items[order])[0][np.argsort(order)] % INNER_FOLDS)
 
     def _by_linear(self, linear: Linear, items: np.ndarray) -> Tensor:
-        rows = self.windows.rows(items)
-        chunks = torch.from_numpy(rows).split(CHUNK)
+        chunks = torch.from_numpy(self.windows.versions(items)).split(CHUNK)
         raw = torch.cat([self._read(chunk) @ linear.weights + linear.bias for chunk in chunks])
-        held_out = self._held_out(linear, rows)
-        raw = torch.where(held_out.isnan(), raw, held_out)
-        return mean_by_clip(raw, torch.from_numpy(self.windows.item[rows]))
+        held_out = self._held_out(linear, items)
+        return torch.where(held_out.isnan(), raw, held_out)
 
-    def _held_out(self, linear: Linear, rows: np.ndarray) -> Tensor:
-        """A row that the linear model was fitted on is judged by the fit that left it out."""
-        outputs = torch.full((len(rows), len(linear.bias)), torch.nan)
-        fitted = np.isin(rows, self.linear_rows)
-        places = np.searchsorted(self.linear_rows, rows[fitted])
+    def _held_out(self, linear: Linear, items: np.ndarray) -> Tensor:
+        """A clip that the linear model was fitted on is judged by the fit that left it out."""
+        versions = self.windows.versions(items)
+        outputs = torch.full((len(versions), len(linear.bias)), torch.nan)
+        fitted = np.isin(versions, self.fitted)
+        places = np.searchsorted(self.fitted, versions[fitted])
         outputs[torch.from_numpy(fitted)] = linear.held_out[places]
         return outputs
 
-    def _by_length(self, items: np.ndarray) -> np.ndarray:
-        rows = self.windows.rows(items)
-        return rows[np.argsort(self.windows.samples[rows], kind="stable")]
-
-    def _batches(self, rows: np.ndarray) -> Iterator[Batch]:
-        for batch in np.array_split(rows, math.ceil(len(rows) / self.head.batch)):
-            yield self.windows.batch(batch, self.device)
-
     @torch.no_grad()
     def _by_network(self, items: np.ndarray) -> Tensor:
-        rows = self._by_length(items)
+        batches, clip = self.windows.in_batches(items, max(16, self.head.batch), self.device)
         home, model = self.model.shift.device, self.model.to(self.device)
-        raw = torch.cat([model.by_network(batch) for batch in self._batches(rows)])
+        raw = torch.cat([model.by_network(batch) for batch in batches])
         model.to(home)
-        return mean_by_clip(raw.cpu(), torch.from_numpy(self.windows.item[rows]))
+        return mean_by_clip(raw.cpu(), clip)
 
     def _loss_and_score(self, raw: Tensor, truth: Tensor) -> tuple[Tensor, Tensor]:
         """The mean over the targets of the loss, and of the CCC or the accuracy."""
         numeric = [target for target, size in enumerate(self.data.sizes) if size == 1]
         losses = [ccc_loss(raw[:, self.model.numeric.to(raw.device)], truth[:, numeric])]
         scores = [1 - losses[0]]
+        smoothing = self.head.smoothing if self.model.training else 0
         for target, columns in zip(truth.T, self.model.slices, strict=True):
             if (logits := raw[:, columns]).shape[1] > 1:
-                even, smoothing = torch.ones_like(logits[0]), SMOOTHING * self.model.training
+                even = torch.ones_like(logits[0])
                 losses.append(class_loss(logits, target, even, smoothing)[None])
                 hits = (logits.argmax(dim=1) == target).sum()
                 scores.append((hits / (~target.isnan()).sum().clamp(min=1))[None])
@@ -195,40 +201,46 @@ class ClipsFit:
         weights = counted / counted.sum().clamp(min=1)
         return (torch.cat(losses) * weights).sum(), (torch.cat(scores) * weights).sum()
 
-    def _fit_network(self, settings: Train) -> list[Epoch]:
-        random = np.random.default_rng(settings.seed)
-        rows = self.windows.rows(self.training, augmented=True)
-        size = min(self.head.batch, max(8, int(self.training.sum()) // FEWEST_STEPS))
+    def _fit_network(self) -> list[Epoch]:
+        random, items = np.random.default_rng(self.settings.seed), np.flatnonzero(self.training)
+        size = min(self.head.batch, max(8, len(items) // FEWEST_STEPS))
+        if self.data.start:
+            self._take_weights(self.data.start)
 
         def losses() -> Iterator[Tensor]:
-            for batch in self.windows.shuffled(rows, size, random):
+            drawn = drawn_by_weight(items, self._weights(items), random)
+            for batch in self.windows.shuffled(drawn, size, random):
                 raw = self.model.by_network(self.windows.batch(batch, self.device))
                 truth = self.standard[self.windows.item[batch]].to(self.device)
                 yield self._loss_and_score(raw, truth)[0]
 
         def validate() -> tuple[float, float]:
-            raw = self._by_network(self.validation)
-            loss, score = self._loss_and_score(
-                raw, self.standard[torch.from_numpy(self.validation)]
-            )
+            truth = self.standard[torch.from_numpy(self.validation)]
+            loss, score = self._loss_and_score(self._by_network(self.validation), truth)
             return float(loss), float(score)
 
         def rate_of(name: str) -> float:
             return self.head.fine_tune_rate if name.startswith("tuned.") else 1.0
 
         self.model.to(self.device)
-        history = fit(self.model, settings, losses=losses, validate=validate, rate_of=rate_of)
+        history = fit(self.model, self.settings, losses=losses, validate=validate, rate_of=rate_of)
         self.model.cpu()
         return history
+
+    def _take_weights(self, start: ClipsModel) -> None:
+        """Those below the towers, where the two networks have the same shape."""
+        own, theirs = self.model.state_dict(), start.state_dict()
+        names = [name for name in own if name.startswith("network.branches")]
+        if all(name in theirs and theirs[name].shape == own[name].shape for name in names):
+            self.model.load_state_dict({name: theirs[name] for name in names}, strict=False)
 
     def _blend(self) -> None:
         if not self.model.network:
             return
         network = self._by_network(self.validation)
         linear = self._by_linear(self.linear, self.validation)
-        for truth, columns in zip(
-            self.standard[torch.from_numpy(self.validation)].T, self.model.slices, strict=True
-        ):
+        truths = self.standard[torch.from_numpy(self.validation)].T
+        for truth, columns in zip(truths, self.model.slices, strict=True):
             self.model.blend[:, columns] = blend_weights(
                 network[:, columns], linear[:, columns], truth, both=self.head.with_linear
             )[:, None]

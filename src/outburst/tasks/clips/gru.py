@@ -1,6 +1,6 @@
 """Several GRUs stepped together, with their gradient worked out by hand.
 
-On a CPU, `nn.GRU` records dozens of small operations a step, and they take most of an epoch.
+On a CPU, `nn.GRU` records dozens of small operations a step. GRU_FIGURE
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from torch.nn import functional
 def run_grus(grus: Sequence[Any], inputs: Sequence[Tensor]) -> list[Tensor]:
     """What each one-layer `nn.GRU` gives for its input (steps, clips, width)."""
     pairs = list(zip(grus, inputs, strict=True))
-    if inputs[0].is_cuda:
+    if inputs[0].is_cuda or torch.jit.is_tracing():
         with torch.autocast("cuda", enabled=False):  # small gradients vanish in half precision
             return [gru(steps.float())[0] for gru, steps in pairs]
     gates = [functional.linear(steps, gru.weight_ih_l0, gru.bias_ih_l0) for gru, steps in pairs]
@@ -55,9 +55,9 @@ class _Recurrence(torch.autograd.Function):
         total, flat = from_above.clone(memory_format=torch.contiguous_format), gates.flatten(3)
         carried = torch.zeros_like(total[0])
         steps = zip(total, total[:, :, :, None], gates, flat, update, strict=True)
-        for state, spread, gate, joined, kept in reversed(list(steps)):
+        for state, by_gate, gate, joined, kept in reversed(list(steps)):
             state.add_(carried)
-            gate.mul_(spread)
+            gate.mul_(by_gate)
             carried = (state * kept).baddbmm_(joined, weight)
         rows, before = (each.transpose(0, 1).flatten(1, 2) for each in (flat, states[:-1]))
         to_weight, to_bias = rows.mT @ before, rows.sum(dim=1, keepdim=True)

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from outburst.training.ridge import Rows, fit_ridge
+from outburst.training.ridge import CHUNK, Rows, fit_ridge
 
 SHRINKAGE = 0.3
+START_WEIGHT = 4  # the answers of a model to start from count as all features do, so many times
 
 
 @dataclass(frozen=True)
@@ -25,11 +26,18 @@ class Linear:
 
 
 def fit_linear(
-    read: Rows, rows: Tensor, truth: Tensor, fold: Tensor, sizes: list[int]
+    read: Rows,
+    rows: Tensor,
+    truth: Tensor,
+    fold: Tensor,
+    sizes: list[int],
+    weights: Tensor,
+    start: Tensor | None = None,
 ) -> tuple[Linear, Linear]:
     """The baseline, and the same with the relations between classes taken into account.
 
     `truth` (rows, targets) holds standard scores and class numbers, and NaN where unrated.
+    `start` (columns, answers) is another model, whose answers then cost little to use.
     """
     rated = ~truth.isnan()
     # Where a rating is missing the target is at its mean, which pulls the weights nowhere; the
@@ -39,8 +47,20 @@ def fit_linear(
         values = target.nan_to_num()
         wide = values[:, None] if size == 1 else functional.one_hot(values.long(), size).float()
         coded.append((wide - wide[known].mean(dim=0)) * known[:, None])
-    ridge = fit_ridge(read, rows, torch.cat(coded, dim=1), fold, sizes)
-    raw = Linear(ridge.weights, torch.zeros(sum(sizes)), ridge.held_out)
+    if start is None:
+        ridge = fit_ridge(read, rows, torch.cat(coded, dim=1), fold, sizes, weights)
+        raw = Linear(ridge.weights, torch.zeros(sum(sizes)), ridge.held_out)
+    else:
+        answers = torch.cat([read(chunk) @ start for chunk in rows.split(CHUNK)])
+        gain = (START_WEIGHT * len(start) / start.shape[1]) ** 0.5
+        scaled = start * gain / answers.std(dim=0).clamp(min=1e-6)
+
+        def with_answers(chosen: Tensor) -> Tensor:
+            return torch.cat([features := read(chosen), features @ scaled], dim=1)
+
+        ridge = fit_ridge(with_answers, rows, torch.cat(coded, dim=1), fold, sizes, weights)
+        own, through_start = ridge.weights.split([len(start), start.shape[1]])
+        raw = Linear(own + scaled @ through_start, torch.zeros(sum(sizes)), ridge.held_out)
 
     plain, related = [], []
     for guess, target, known in zip(raw.held_out.split(sizes, 1), truth.T, rated.T, strict=True):

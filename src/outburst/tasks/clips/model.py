@@ -51,7 +51,7 @@ class ClipsModel(nn.Module):
         """`outputs` has 1 for a numeric target and the number of classes for a class target."""
         super().__init__()
         self.inputs = dict(inputs)
-        self.bounded = settings.bounded
+        self.settings = settings
         ends = accumulate(outputs)
         self.slices = [slice(end - size, end) for size, end in zip(outputs, ends, strict=True)]
         self.numeric: Tensor
@@ -85,15 +85,16 @@ class ClipsModel(nn.Module):
     def forward(
         self, batches: Iterable[Batch], clip: Tensor, held_out: Tensor | None = None
     ) -> Answers:
-        """From windows' features to answers for each distinct `clip` (windows,), in rising order.
+        """From windows' features to answers for each clip. `clip` (windows,) counts them from 0.
 
-        `held_out` (windows, outputs) stands in for the linear model wherever it is not NaN.
+        `held_out` (clips, outputs) stands in for the linear model wherever it is not NaN.
         """
         parts = [self._by_window(batch) for batch in batches]
-        network, linear, score = (torch.cat(part) for part in zip(*parts, strict=True))
+        network, linear, score = (
+            mean_by_clip(torch.cat(part), clip) for part in zip(*parts, strict=True)
+        )
         if held_out is not None:
             linear = torch.where(held_out.isnan(), linear, held_out)
-        network, linear, score = (mean_by_clip(part, clip) for part in (network, linear, score))
         blended = self.blend[0] * network + self.blend[1] * linear
         return Answers(
             self.in_units(blended), self.in_units(network), self.in_units(linear), score[:, 0]
@@ -109,7 +110,10 @@ class ClipsModel(nn.Module):
         prepared = {}
         for (name, shape), scale in zip(self.inputs.items(), self.scales, strict=True):
             frames = batch[name]
-            values = scale(frames.values)
+            values = frames.values
+            if frames.centre is not None:
+                values = values - frames.centre[:, None, : shape.size]
+            values = scale(values) if self.settings.standardise else values.float()
             if self.tuned is not None and name == self.tuned_input:
                 top = self.tuned(frames.values[..., -shape.width :].float(), frames.mask)
                 values = torch.cat([values, functional.layer_norm(top, top.shape[-1:])], dim=2)
@@ -118,9 +122,9 @@ class ClipsModel(nn.Module):
 
     def by_network(self, batch: Batch) -> Tensor:
         if self.network is None:
-            return self.shift.new_zeros(len(next(iter(batch.values())).mask), len(self.shift))
+            return self.shift.new_zeros(next(iter(batch.values())).mask.shape[0], len(self.shift))
         raw = self.network(self.prepare(batch)).float()
-        if not self.bounded:
+        if not self.settings.bounded:
             return raw
         # The paper's sigmoid, stretched over the range of the ratings.
         mean, std, least, most = self.units
@@ -136,7 +140,9 @@ class ClipsModel(nn.Module):
 
 
 def mean_by_clip(values: Tensor, clip: Tensor) -> Tensor:
-    """The mean of the windows' `values` (windows, n) for each distinct `clip`, in rising order."""
-    _, index, counts = clip.cpu().unique(return_inverse=True, return_counts=True)
-    sums = torch.zeros(len(counts), values.shape[1]).index_add_(0, index, values.cpu())
-    return (sums / counts[:, None]).to(values.device)
+    """The mean of the windows' `values` (windows, n) for each `clip`, which counts from 0."""
+    # On the CPU, where the order of a sum is fixed.
+    counted = functional.pad(values.cpu(), (0, 1), value=1.0)
+    sums = counted.new_zeros(clip.max() + 1, counted.shape[1])  # type: ignore[call-overload]
+    sums = sums.scatter_add(0, clip[:, None].expand_as(counted), counted)
+    return (sums[:, :-1] / sums[:, -1:]).to(values.device)

@@ -23,8 +23,8 @@ from outburst.heads.batch import Batch, collate
 from outburst.listening.sounds import Sound
 from outburst.listening.voices import Recording
 from outburst.models.predictor import SILENT, UNFAMILIAR, Predictor
+from outburst.tasks.clips.answers import best_guesses
 from outburst.tasks.clips.model import ClipsModel
-from outburst.tasks.clips.scoring import best_guesses
 from outburst.tasks.clips.spec import Spec
 
 CHUNK_SECONDS = 240  # of audio held at once: enough to sort into batches with little padding

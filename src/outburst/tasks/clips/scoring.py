@@ -4,7 +4,7 @@ Predictions have a row for each `item`, `model`, `seed` and `fit`, with its `spl
 `outputs`: each numeric target's rating and each class's probability, side by side.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 import numpy as np
 import pandas as pd
@@ -14,9 +14,7 @@ from outburst.evaluation.board import Measure
 from outburst.scores import formulas
 from outburst.scores.agreement import rater_agreement
 from outburst.scores.intervals import Tally
-
-WORST = 9
-"""How many of the worst errors the report shows."""
+from outburst.tasks.clips.answers import best_guesses, probabilities
 
 
 def tally(
@@ -61,7 +59,7 @@ def raters(corpus: Corpus) -> dict[Measure, float]:
         ratings = rows.pivot_table(index="item", columns="rater", values="value").to_numpy()
         if agreement := rater_agreement(ratings):
             found[Measure(name, "alpha")] = agreement["alpha"]
-            found[Measure(name, "ccc")] = agreement["one_against_the_rest"]
+            found[Measure(name, "ccc")] = agreement["ceiling"]
     return found
 
 
@@ -81,29 +79,7 @@ def predictions(corpus: Corpus, rows: pd.DataFrame) -> pd.DataFrame:
     table["split"] = rows.split.tolist()
     for name, guess in best_guesses(np.stack(rows.outputs), corpus.summary.targets).items():
         table |= {name: corpus.labels[name][rows["item"]].tolist(), f"{name}_pred": guess.tolist()}
-    return pd.DataFrame(table)
-
-
-def best_guesses(outputs: np.ndarray, targets: Sequence[Target]) -> dict[str, np.ndarray]:
-    """Each target's rating, or its likeliest class."""
-    return {
-        target.name: np.array(target.classes)[own.argmax(axis=1)] if target.classes else own[:, 0]
-        for target, own in zip(targets, split_outputs(outputs, targets), strict=True)
-    }
-
-
-def misses(corpus: Corpus, items: np.ndarray, outputs: np.ndarray) -> np.ndarray:
-    """How wrong each prediction is: its standardised squared error, or its class's surprisal."""
-    targets, total = corpus.summary.targets, np.zeros(len(items))
-    each = zip(targets, corpus.truth().T, split_outputs(outputs, targets), strict=True)
-    for target, column, own in each:
-        truth = column[items]
-        if target.classes:
-            error = -np.log(own[np.arange(len(own)), np.nan_to_num(truth).astype(int)] + 1e-9)
-        else:
-            error = (own[:, 0] - truth) ** 2 / np.nanvar(column)
-        total += np.where(np.isnan(truth), 0, error)
-    return total
+    return pd.DataFrame(table | probabilities(np.stack(rows.outputs), corpus.summary.targets))
 
 
 def by_target(

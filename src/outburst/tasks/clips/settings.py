@@ -1,17 +1,13 @@
 """The `clips` section of the settings. It imports no torch, so it is checked at once."""
 
-from collections.abc import Mapping
 from typing import Any, Literal
 
 from pydantic import Field, PositiveInt, field_validator
 
 from outburst.audio.clips import Augmentation, ClipAudio
-from outburst.base.plugins import is_plugin, plugin_digest
+from outburst.base.plugins import is_plugin
 from outburst.base.settings import Settings
-from outburst.base.workspace import Project
 from outburst.corpora.source import Sources
-from outburst.features.extractor import Extractor
-from outburst.features.speech import tunable
 
 
 class ClipsHead(Settings):
@@ -47,9 +43,3 @@ class Clips(Settings):
     augment: Augmentation
     features: dict[str, dict[str, Any]]
     head: ClipsHead
-
-    def head_needs(self, project: Project, extractors: Mapping[str, Extractor]) -> list[str]:
-        """Check that the head can be built, and give a hash of all else that it is built from."""
-        if self.head.fine_tune:
-            tunable(extractors, self.head.fine_tune)
-        return [plugin_digest(self.head.network)] if is_plugin(self.head.network) else []

@@ -20,6 +20,8 @@ class Spec(ModelSpec):
     """The revision of the code that prepared its clips."""
     inputs: dict[str, Input]
     head: ClipsHead
+    steps: dict[str, float] = {}
+    """For each rating, the change between two segments that makes an affective burst."""
 
     def build(self) -> ClipsModel:
         from outburst.tasks.clips.model import ClipsModel

@@ -11,7 +11,7 @@ from outburst.corpora.layouts import hume
 from outburst.evaluation.results import Results
 from outburst.exports.tables import write_table
 from outburst.reporting.settings import Report
-from outburst.tasks.clips.scoring import best_guesses
+from outburst.tasks.clips.answers import best_guesses
 
 
 def write_submissions(results: Results, reports: Path, settings: Report) -> None:

@@ -9,7 +9,7 @@ from outburst.audio.clips import FULL_SCALE, ClipAudio, window, window_spans
 from outburst.evaluation.results import Results
 from outburst.exports.sound import data_uri
 from outburst.extraction.preprocess import PreparedAudio
-from outburst.tasks.clips.scoring import WORST, best_guesses, misses
+from outburst.tasks.clips.answers import WORST, best_guesses, misses
 
 BARS = 90
 MOST_TARGETS = 4
