@@ -6,7 +6,10 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from outburst.base.errors import OutburstError
     from outburst.inference.evaluate import evaluate
+    from outburst.inference.export import export
+    from outburst.inference.live import stream
     from outburst.inference.loading import load
+    from outburst.inference.predict import predict
     from outburst.inference.timeline import timeline
     from outburst.project.dataset import ClipFeatures
     from outburst.project.history import compare
@@ -17,10 +20,23 @@ _HOMES = {
     "OutburstError": "base.errors",
     "compare": "project.history",
     "evaluate": "inference.evaluate",
+    "export": "inference.export",
     "load": "inference.loading",
+    "predict": "inference.predict",
+    "stream": "inference.live",
     "timeline": "inference.timeline",
 }
-__all__ = ["ClipFeatures", "OutburstError", "compare", "evaluate", "load", "timeline"]
+__all__ = [
+    "ClipFeatures",
+    "OutburstError",
+    "compare",
+    "evaluate",
+    "export",
+    "load",
+    "predict",
+    "stream",
+    "timeline",
+]
 
 
 def __getattr__(name: str) -> Any:

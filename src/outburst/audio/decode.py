@@ -130,6 +130,19 @@ def resample(samples: np.ndarray, rate: int, *, name: str = "The array") -> np.n
     return np.vstack(rows)
 
 
+def resample_blocks(blocks: Iterable[np.ndarray], rate: int) -> Iterator[np.ndarray]:
+    """Blocks (channels, samples) of one sound at 16 kHz, with no seam between them."""
+
+    def frames() -> Iterator[av.AudioFrame]:
+        for block in blocks:
+            samples = block.T.reshape(1, -1).astype(np.float32)
+            frame = av.AudioFrame.from_ndarray(samples, format="flt", layout=f"{len(block)}c")
+            frame.sample_rate = rate
+            yield frame
+
+    return _resample(frames(), "The stream")
+
+
 def cut_blocks(
     blocks: Iterable[np.ndarray], parts: Sequence[Part]
 ) -> Iterator[tuple[int, np.ndarray]]:

@@ -26,8 +26,8 @@ def cancel_out(mixed: np.ndarray, powers: np.ndarray) -> bool:
     return bool(unrelated.max() > SILENT_PEAK**2 and mixed.sum() < 0.2 * unrelated.sum())
 
 
-def carries_different_voices(powers: np.ndarray) -> bool:
-    """Whether two channels of `powers` (channels, hops) take turns at being far the louder."""
+def carries_different_voices(powers: np.ndarray, times: float = 10) -> bool:
+    """Whether two channels of `powers` (channels, hops) take turns at being `times` the louder."""
     usable = powers.shape[1] // 5 * 5
     if len(powers) < 2 or not usable:
         return False
@@ -40,6 +40,6 @@ def carries_different_voices(powers: np.ndarray) -> bool:
     levelled = powers[alive] / loud[alive, None]
     second, first = np.sort(levelled, axis=0)[-2:]
     sounding = first > 0.03
-    alone = sounding & (first > 10 * second)
+    alone = sounding & (first > times * second)
     turns = np.bincount(levelled.argmax(axis=0)[alone], minlength=2)
     return bool(np.sort(turns)[-2] >= max(4, 0.08 * sounding.sum()))

@@ -10,6 +10,7 @@ from outburst.base.errors import OutburstError
 
 if TYPE_CHECKING:
     from outburst.corpora.source import Sources
+    from outburst.models.predictor import Predictor
 
 Targets = Annotated[str, Option(help="The columns or attributes to learn, as a,b.")]
 Classes = Annotated[str, Option(help="Targets that are classes although they look numeric.")]
@@ -23,7 +24,13 @@ AllowLeaks = Annotated[
 ]
 Device = Annotated[str, Option(help="auto, cpu, cuda or cuda:N.")]
 Trust = Annotated[bool, Option("--trust-plugins", help="Let the model import the code it names.")]
-Model = Annotated[Path | None, Option(help="A model's folder. The default is the EmoGator model.")]
+Model = Annotated[
+    Path | None, Option(help="A model's folder, speech or vocal-bursts (the default).")
+]
+Models = Annotated[
+    list[Path] | None,
+    Option(help="A model's folder, speech or vocal-bursts; repeatable. By default, all that ship."),
+]
 Out = Annotated[Path | None, Option("--out", "-o", help="A .csv, .tsv or .json file.")]
 
 
@@ -38,6 +45,13 @@ def sources(paths: Sequence[Path], **settings: str | None) -> Sources:
     except ValidationError as error:
         fault = error.errors()[0]
         raise OutburstError(f"--{fault['loc'][0]}: {fault['msg']}.") from None
+
+
+def load_models(folders: list[Path] | None, device: str, trust_plugins: bool) -> list[Predictor]:
+    from outburst.inference.loading import load, load_shipped
+
+    models = [load(each, device=device, trust_plugins=trust_plugins) for each in folders or ()]
+    return models or [load_shipped(device)]
 
 
 def check_out(out: Path | None, inputs: list[str]) -> None:

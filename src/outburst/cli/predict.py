@@ -1,11 +1,12 @@
-"""Scoring files."""
+"""Scoring files, here or elsewhere."""
 
+from pathlib import Path
 from typing import Annotated
 
-from typer import Argument, Exit, Typer
+from typer import Argument, Exit, Option, Typer
 
 from outburst.base.errors import OutburstError
-from outburst.cli.options import Channel, Device, Model, Out, Trust, check_out
+from outburst.cli.options import Channel, Device, Model, Models, Out, Trust, check_out, load_models
 
 app = Typer()
 
@@ -13,7 +14,7 @@ app = Typer()
 @app.command()
 def predict(
     files: Annotated[list[str], Argument(help="Audio files, folders or manifests.")],
-    model: Model = None,
+    model: Models = None,
     out: Out = None,
     channel: Channel = None,
     device: Device = "auto",
@@ -25,18 +26,30 @@ def predict(
     from outburst.reporting.summary import plain_text
 
     check_out(out, files)
-    from outburst.inference.loading import load
+    from outburst.inference.predict import predict
     from outburst.models.predictor import UNFAMILIAR
 
-    predictor = load(model, device=device, trust_plugins=trust_plugins)
+    models = load_models(model, device, trust_plugins)
     errors: list[OutburstError] = []
-    table = predictor.predict(files, channel=channel, on_error=errors.append)
     if out:
-        write_table(table, out)
-    else:
-        print(plain_text(predictor.for_reading(table)))
+        write_table(predict(files, models, channel=channel, on_error=errors.append), out)
+    for each in [] if out else models:
+        table = each.predict(files, channel=channel, on_error=errors.append)
+        print(plain_text(each.for_reading(table)))
         if (table.note == UNFAMILIAR).any():
             say("Predictions for unfamiliar sounds are unreliable. --out FILE writes them too.")
-    for error in errors:
+    for error in dict.fromkeys(map(str, errors)):
         say(f"Error: {error}")
     raise Exit(bool(errors))
+
+
+@app.command()
+def export(
+    out: Annotated[Path, Option("--out", "-o", help="An .onnx file.")],
+    model: Model = None,
+    trust_plugins: Trust = False,
+) -> None:
+    """Write a model as one ONNX file, from 16 kHz samples to answers."""
+    import outburst
+
+    outburst.export(outburst.load(model, device="cpu", trust_plugins=trust_plugins), out)

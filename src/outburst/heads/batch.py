@@ -1,14 +1,14 @@
 """What a clips head is given."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import torch
 from torch import Tensor
 
 from outburst.features.batches import padded
-from outburst.heads.inputs import Input
+from outburst.heads.inputs import Input, pooled_columns
 
 
 @dataclass(frozen=True)
@@ -29,6 +29,14 @@ def collate(features: Sequence[np.ndarray], device: torch.device) -> Frames:
     values, lengths = padded(features, np.result_type(*{window.dtype for window in features}))
     mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None])
     return Frames(torch.from_numpy(values).to(device).flatten(2), mask.to(device))
+
+
+def less_centres(batch: Batch, inputs: Mapping[str, Input], centres: Tensor) -> Batch:
+    """`centres` (windows, columns) are laid out as `pool` lays its columns out."""
+    return {
+        name: replace(batch[name], centre=centres[:, means.start : stds.stop])
+        for name, (means, stds) in pooled_columns(inputs).items()
+    }
 
 
 def pool(batch: Batch, inputs: Mapping[str, Input]) -> Tensor:

@@ -1,15 +1,16 @@
-"""From a model's folder to its predictor."""
+"""From a model's folder or name to its predictor."""
 
 import os
-from pathlib import Path
+from collections.abc import Sequence
 
+from outburst.base.errors import OutburstError
 from outburst.base.progress import say
 from outburst.base.tasks import task_module
-from outburst.features.hardware import choose_device
+from outburst.features.hardware import is_cpu
 from outburst.models.predictor import Predictor
-from outburst.models.stored import load_model
-
-SHIPPED = Path(__file__).parent.parent / "models/shipped/vocal-bursts"
+from outburst.models.stored import SHIPPED, open_model
+from outburst.tasks.clips.every_voice import EveryVoice
+from outburst.tasks.clips.predictor import ClipsPredictor
 
 
 def load(
@@ -18,10 +19,26 @@ def load(
     device: str = "auto",
     trust_plugins: bool = False,
 ) -> Predictor:
-    """The model in `folder`, such as `models/clips`; by default the one trained on EmoGator."""
-    place = choose_device(device)
-    path = SHIPPED if folder is None else Path(folder).expanduser()
-    spec, model, seen = load_model(path, trust_plugins=trust_plugins)
-    if spec.synthetic:
-        say(f"{path} learnt from the synthetic demo, and knows nothing of real voices.")
-    return task_module(spec.task, "predictor").PREDICTOR(spec, model.to(place), seen, device)
+    """The model in `folder`, or the shipped `speech` or `vocal-bursts`, which is the default."""
+    is_cpu(device)  # a wrong name is told at once
+    stored = open_model(os.fspath(folder or "vocal-bursts"), trust_plugins=trust_plugins)
+    _ = stored.spec.extractors  # as is an encoder that is missing
+    predictor = task_module(stored.spec.task, "predictor").PREDICTOR(stored, device)
+    for caveat in predictor.caveats:
+        say(caveat)
+    return predictor
+
+
+def load_shipped(device: str = "auto") -> Predictor:
+    """All the shipped models as one."""
+    speech, bursts = (
+        open_model(SHIPPED / n, trust_plugins=False) for n in ("speech", "vocal-bursts")
+    )
+    return EveryVoice(speech, device, ClipsPredictor(bursts, device))
+
+
+def chosen_models(models: Predictor | Sequence[Predictor]) -> list[Predictor]:
+    several = list(models) if isinstance(models, list | tuple) else [models]
+    if not all(isinstance(model, Predictor) for model in several):
+        raise OutburstError("Give models as `outburst.load` returns them, and not their folders.")
+    return several or [load_shipped()]

@@ -2,34 +2,72 @@
 
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import ClassVar
+from functools import cached_property
+from typing import Any, ClassVar
 
 import numpy as np
 import pandas as pd
 
 from outburst.audio.decode import AudioError
+from outburst.base.errors import OutburstError
 from outburst.base.progress import progress
 from outburst.corpora.corpus import Corpus, Target
 from outburst.corpora.tables.channels import channel_name
+from outburst.features.hardware import choose_device
+from outburst.listening.segmenter import Steps
 from outburst.listening.sounds import Audio, Sound, gather, identify
 from outburst.listening.voices import Recording
 from outburst.models.spec import ModelSpec
+from outburst.models.stored import Stored
 
 SILENT, UNFAMILIAR = "silent", "unfamiliar"
+CURVE_STEP = 5  # frames between the points of a curve
+
+
+Hear = Callable[[Steps | None], pd.DataFrame]
+"""Given a live stream's next steps, or None at its end, the rows that are now complete."""
+
+
+@dataclass(frozen=True)
+class Followed:
+    """What one model finds in a recording."""
+
+    rows: pd.DataFrame
+    """`tier`, `start`, `end`, `label`, `voice`, `channel` and more."""
+    curves: pd.DataFrame
+    """`voice`, `attribute`, `time` and `value`, with no rows in pauses."""
+    summary: pd.DataFrame
+    """A row for each voice, indexed by its name."""
 
 
 @dataclass
-class Predictor[Spec: ModelSpec, Model]:
-    """A model on new audio. `predict`, `timeline` and `evaluate` need no more of it than this."""
+class Predictor[Spec: ModelSpec]:
+    """A model on new audio. `predict`, `timeline` and `export` need no more of it than this."""
 
     scores_segments: ClassVar[bool] = False
     """Whether a timeline's segments, the user's or those found, are what it answers on."""
 
-    spec: Spec
-    model: Model
-    seen: np.ndarray
-    """Fingerprints of the audio that the model learnt from."""
+    stored: Stored[Spec]
     device: str
+
+    @property
+    def spec(self) -> Spec:
+        return self.stored.spec
+
+    @property
+    def name(self) -> str:
+        return self.stored.name
+
+    @property
+    def caveats(self) -> list[str]:
+        """What a reader of its answers must know."""
+        synthetic = "learnt from the synthetic demo, and knows nothing of real voices."
+        return [f"{self.name} {synthetic}"] if self.spec.synthetic else []
+
+    @cached_property
+    def model(self) -> Any:
+        """The `torch.nn.Module`."""
+        return self.stored.build().to(choose_device(self.device))
 
     def predict(
         self,
@@ -68,8 +106,14 @@ class Predictor[Spec: ModelSpec, Model]:
         """The gist of `predict`'s table, for a terminal."""
         raise NotImplementedError
 
-    def follow(self, recording: Recording) -> Iterator[pd.DataFrame]:
-        """Its rows of a timeline: `tier`, `start`, `end`, `label`, `voice`, `channel` and more."""
+    def follow(self, recording: Recording) -> Followed:
+        raise NotImplementedError
+
+    def live(self) -> Hear:
+        raise OutburstError(f"{self.name} needs a whole recording, so it cannot follow a stream.")
+
+    def graph(self) -> Any:
+        """An `onnx.ModelProto` from the samples `audio` to `predict`'s columns."""
         raise NotImplementedError
 
     def against(

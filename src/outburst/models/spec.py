@@ -13,6 +13,7 @@ from outburst.base.errors import OutburstError
 from outburst.base.plugins import is_plugin
 from outburst.base.tasks import Task, task_module
 from outburst.corpora.corpus import Target
+from outburst.corpora.tables.raters import Combine
 from outburst.features.catalog import make_extractor
 from outburst.features.extractor import Extractor
 
@@ -29,6 +30,8 @@ class ModelSpec(BaseModel):
     """Each extractor's settings with its weights pinned, and its code's `revision`."""
     synthetic: bool
     """Whether it learnt from the generated demo corpus."""
+    combine: Combine = "mean"
+    """How several raters became one rating."""
     licence: str = ""
     """Empty where it is not stated. That of the training data then applies."""
     checksum: str = ""

@@ -19,6 +19,20 @@ class BurstRule(Settings):
     threshold_on: Literal["train", "corpus"] = "train"
     delay: Annotated[float, Field(ge=0, le=20)] | Literal["auto"] = 0.0
 
+    @property
+    def delta_reach(self) -> int:
+        return round(self.delta_seconds * FRAME_RATE / 2)
+
+    @property
+    def widen_reach(self) -> int:
+        return round(self.widen_seconds * FRAME_RATE / 2)
+
+
+def slope_weights(reach: int) -> np.ndarray:
+    """Each frame's weight in a regression slope over `reach` frames on each side."""
+    lags = np.arange(-reach, reach + 1)
+    return lags / (lags @ lags)
+
 
 def delta(contour: np.ndarray, *, reach: int) -> np.ndarray:
     """Regression slope of `contour` (frames,) over `reach` frames each side, per frame.
@@ -28,9 +42,9 @@ def delta(contour: np.ndarray, *, reach: int) -> np.ndarray:
     >>> delta(np.arange(5.0), reach=1)[1:-1]
     array([1., 1., 1.])
     """
-    lags = np.arange(1, reach + 1)
+    lags, weights = np.arange(1, reach + 1), slope_weights(reach)[reach + 1 :]
     windows = sliding_window_view(np.pad(contour, reach, mode="edge"), 2 * reach + 1)
-    return (windows[:, reach + lags] - windows[:, reach - lags]) @ lags / (2 * lags @ lags)
+    return (windows[:, reach + lags] - windows[:, reach - lags]) @ weights
 
 
 def steepest_nearby(slope: np.ndarray, *, reach: int) -> np.ndarray:
@@ -80,13 +94,12 @@ class Contour:
     def of(cls, ratings: np.ndarray, rule: BurstRule, combine: Combine) -> Self:
         """From `ratings` (frames, raters)."""
         weights = rater_weights(ratings, combine)
-        reach = round(rule.delta_seconds * FRAME_RATE / 2)
         # The mean of the raters' slopes is the slope of their mean, except that it does not
         # jump, and fake a burst, where one rater has a gap.
-        slopes = np.stack([delta(rater, reach=reach) for rater in ratings.T], axis=1)
+        slopes = np.stack([delta(rater, reach=rule.delta_reach) for rater in ratings.T], axis=1)
         slope = weighted_mean(slopes, weights)
-        widen = round(rule.widen_seconds * FRAME_RATE / 2)
-        return cls(weighted_mean(ratings, weights), slope, steepest_nearby(slope, reach=widen))
+        steepness = steepest_nearby(slope, reach=rule.widen_reach)
+        return cls(weighted_mean(ratings, weights), slope, steepness)
 
     def earlier(self, frames: int) -> Self:
         """The trace moved back to the sound that the raters were answering."""

@@ -3,14 +3,17 @@
 import numpy as np
 
 
-def corpus_weights(corpora: np.ndarray, *, balance: bool) -> np.ndarray:
-    """A weight for each item. Their mean is 1.
+def corpus_weights(
+    corpora: np.ndarray, *, balance: bool, sizes: np.ndarray | None = None
+) -> np.ndarray:
+    """A weight for each item, which counts once or by its size. Their mean is 1.
 
     >>> corpus_weights(np.array(["a", "b", "b", "b"]), balance=True).round(2)
     array([2.  , 0.67, 0.67, 0.67])
     """
-    _, corpus, sizes = np.unique(corpora, return_inverse=True, return_counts=True)
-    return len(corpora) / len(sizes) / sizes[corpus] if balance else np.ones(len(corpora))
+    corpus = np.unique(corpora, return_inverse=True)[1]
+    totals = np.bincount(corpus, sizes)
+    return totals.mean() / totals[corpus] if balance else np.ones(len(corpora))
 
 
 def drawn_by_weight(

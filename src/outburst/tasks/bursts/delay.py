@@ -31,8 +31,9 @@ def best_delay(features: Sequence[np.ndarray], contours: Sequence[np.ndarray]) -
     if not rated.any():
         return 0
     sound, delayed = _standard(np.vstack(features)[rated]), _standard(delayed[rated])
-    ridge = 0.01 * len(sound) * np.eye(sound.shape[1])
-    fitted = sound @ np.linalg.solve(sound.T @ sound + ridge, sound.T @ delayed)
+    from sklearn.linear_model import Ridge  # slow to import
+
+    fitted = Ridge(0.01 * len(sound)).fit(sound, delayed).predict(sound)
     return delays[int(((fitted - delayed) ** 2).mean(axis=0).argmin())]
 
 

@@ -6,13 +6,14 @@ from typing import Any
 import numpy as np
 import pandas as pd
 import torch
-from scipy.ndimage import uniform_filter1d
 from torch import Tensor, nn
 from torch.nn import functional
 
 from outburst.audio import FRAME_RATE
 from outburst.heads.scaling import Standardise
+from outburst.scores.delta_rule import BurstRule
 from outburst.tasks.bursts.kfdcnn import SHAPES, BurstNetwork
+from outburst.tasks.bursts.plain_contour import PlainContour, smoothed
 from outburst.tasks.bursts.settings import BurstsHead
 
 WIDE = 128  # anything wider than eGeMAPS is an encoder's frames
@@ -46,8 +47,11 @@ class _Taps(nn.Module):
 
 
 class BurstsModel(nn.Module):
-    def __init__(self, widths: Mapping[str, int], attributes: int, settings: BurstsHead) -> None:
+    def __init__(
+        self, widths: Mapping[str, int], attributes: int, settings: BurstsHead, rule: BurstRule
+    ) -> None:
         super().__init__()
+        self.settings = settings
         self.shape = SHAPES[settings.network]
         self.widths = dict(widths)
         taps = [_Taps(width, self.shape.spacing, settings) for width in widths.values()]
@@ -65,6 +69,11 @@ class BurstsModel(nn.Module):
         self.register_buffer("contour_scale", torch.tensor([[0.0, 1.0]] * attributes))
         self.register_buffer("smoothing", torch.ones(attributes, dtype=torch.long))
         self.register_buffer("threshold", torch.full((attributes,), 0.5))
+        self.plain: PlainContour | None = None
+        if settings.with_linear:
+            self.plain = PlainContour(sum(widths.values()), attributes, rule)
+            self.plain_share: Tensor
+            self.register_buffer("plain_share", torch.full((attributes,), 0.5))
 
     @property
     def context(self) -> int:
@@ -78,46 +87,55 @@ class BurstsModel(nn.Module):
         the frame `context + k * spacing`.
         """
         parts = [taps(features[name]) for name, taps in zip(self.widths, self.taps, strict=True)]
-        joined, levels = (torch.cat(p, dim=2).transpose(1, 2) for p in zip(*parts, strict=True))
+        joined, levels = (torch.cat(p, dim=2).mT for p in zip(*parts, strict=True))
         logits = torch.stack([network(joined) for network in self.networks], dim=1)
         outputs = torch.cat([logits, self.contour(levels)[:, :, None]], dim=2)
         return outputs.permute(0, 3, 1, 2).float()
 
-    def follow(self, features: Mapping[str, Iterable[np.ndarray]]) -> np.ndarray:
-        """Burst probability and contour (frames, attributes, 2) of a recording, before smoothing.
-
-        Each input's frames come in stretches of any size, so memory stays bounded.
-        """
-        streams = [_with_context(features[name], self.context) for name in self.widths]
-        stretches = (dict(zip(self.widths, s, strict=True)) for s in zip(*streams, strict=True))
-        return np.concatenate([self._every_frame(stretch) for stretch in stretches])
-
     @torch.no_grad()
-    def _every_frame(self, features: Mapping[str, np.ndarray]) -> np.ndarray:
-        spacing = self.shape.spacing
-        frames = len(next(iter(features.values()))) - 2 * self.context
-        tensors = {n: torch.from_numpy(f).to(self.threshold.device) for n, f in features.items()}
-        outputs = self.threshold.new_empty(frames, len(self.networks), 3)
-        for phase in range(min(spacing, frames)):
-            length = (len(range(phase, frames, spacing)) + 2 * self.shape.reach) * spacing
-            stretch = {name: f[None, phase : phase + length] for name, f in tensors.items()}
-            outputs[phase::spacing] = self(stretch)[0]
-        mean, std = self.contour_scale.T
-        probability = outputs[..., :2].softmax(dim=2)[..., 1]
-        return torch.stack([probability, outputs[..., 2] * std + mean], dim=2).cpu().numpy()
+    def follow(self, features: Mapping[str, Iterable[np.ndarray]]) -> Tensor:
+        """`every_frame` of a whole recording, whose frames come in stretches of any size."""
+        streams = [_with_context(features[name], self.context) for name in self.widths]
+        device = self.threshold.device
+        stretches = (
+            [torch.from_numpy(f).to(device) for f in s] for s in zip(*streams, strict=True)
+        )
+        return torch.cat([self.every_frame(stretch) for stretch in stretches])
 
-    def decide(self, outputs: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    def every_frame(self, features: Sequence[Tensor]) -> Tensor:
+        """From each input's frames, with `context` more on each side, to (frames, attributes, 3).
+
+        The three are the network's burst probability and contour, and the plain contour's level.
+        """
+        spacing, context = self.shape.spacing, self.context
+        frames = features[0].shape[0] - 2 * context
+        length = ((frames + spacing - 1) // spacing + 2 * self.shape.reach) * spacing
+        padded = [functional.pad(each.float(), (0, 0, 0, spacing)) for each in features]
+        phases = [
+            self({n: f[None, at : at + length] for n, f in zip(self.widths, padded, strict=True)})
+            for at in range(spacing)
+        ]
+        outputs = torch.stack(phases, dim=2)[0].flatten(0, 1)[:frames]
+        mean, std = self.contour_scale.T
+        level = contour = outputs[..., 2] * std + mean
+        if self.plain:
+            level = self.plain.linear(torch.cat(padded, dim=1)[context : context + frames])
+        return torch.stack([outputs[..., :2].softmax(dim=2)[..., 1], contour, level], dim=2)
+
+    def decide(self, outputs: Tensor) -> tuple[Tensor, Tensor, Tensor]:
         """Probability, burst and contour, each (frames, attributes), of a whole recording."""
         sizes = enumerate(self.smoothing.tolist())
-        smooth = np.stack([uniform_filter1d(outputs[:, a], size, axis=0) for a, size in sizes], 1)
-        probability = smooth[..., 0].clip(0, 1)
-        return probability, probability >= self.threshold.cpu().numpy(), smooth[..., 1]
+        smooth = torch.stack([smoothed(outputs[:, a, :2], size) for a, size in sizes], dim=1)
+        if self.plain:
+            plain = torch.stack(self.plain(outputs[..., 2]), dim=2)
+            smooth = smooth + self.plain_share[:, None] * (plain - smooth)
+        probability = smooth[..., 0].clamp(0, 1)
+        return probability, probability >= self.threshold, smooth[..., 1]
 
 
-def frame_table(
-    attributes: Sequence[str], probability: np.ndarray, burst: np.ndarray, contour: np.ndarray
-) -> pd.DataFrame:
+def frame_table(attributes: Sequence[str], *decided: Any) -> pd.DataFrame:
     """What `decide` gives, as a row for each attribute and frame."""
+    probability, burst, contour = (torch.as_tensor(each).cpu().numpy() for each in decided)
     frames = len(burst)
     return pd.DataFrame(
         {

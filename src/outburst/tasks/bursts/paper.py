@@ -19,7 +19,7 @@ def tables(results: Results, scores: pd.DataFrame, models: pd.DataFrame) -> list
 
 def variants(extractors: Mapping[str, Extractor], head: BurstsHead) -> list[Variant[BurstsHead]]:
     """Table 2 of the KFDCNN paper."""
-    inputs = list(extractors)
+    inputs, head = list(extractors), head.model_copy(update={"with_linear": False})
     names = ["FFN", "CNN", "DCNN", "KFDCNN"]
     return [
         Variant(name, inputs, head.model_copy(update={"network": name.lower()}), before)

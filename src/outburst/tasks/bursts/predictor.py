@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -14,14 +15,14 @@ from outburst.features.extractor import Encode, FrameExtractor
 from outburst.features.frames import stream_frames
 from outburst.listening.sounds import Sound
 from outburst.listening.voices import Recording
-from outburst.models.predictor import SILENT, Predictor
+from outburst.models.predictor import CURVE_STEP, SILENT, Followed, Predictor
 from outburst.scores.delta_rule import is_rising, runs
 from outburst.tasks.bursts.labels import BurstLabels, combine_raters, cut_at
-from outburst.tasks.bursts.model import BurstsModel, frame_table
+from outburst.tasks.bursts.model import frame_table
 from outburst.tasks.bursts.spec import Spec
 
 
-class BurstsPredictor(Predictor[Spec, BurstsModel]):
+class BurstsPredictor(Predictor[Spec]):
     """Its table has a row for each `file`, `attribute` and `time`, at 25 frames a second."""
 
     def frames(self, sound: Sound, channel: int | None) -> pd.DataFrame:
@@ -46,15 +47,30 @@ class BurstsPredictor(Predictor[Spec, BurstsModel]):
             parts.append(pd.DataFrame({"file": ", ".join([first.file, *part]), **found}))
         return pd.concat(parts)
 
-    def follow(self, recording: Recording) -> Iterator[pd.DataFrame]:
-        for channel, power in recording.voices.powers.items():
+    def follow(self, recording: Recording) -> Followed:
+        rows, curves, summary = [], [], {}
+        for channel, power in recording.powers.items():
             if power.max(initial=0) < SILENT_PEAK**2:
                 continue
-            found = burst_segments(self.frames(recording.sound, channel))
-            voice = recording.voices.name(channel)
+            frames, voice = self.frames(recording.sound, channel), recording.voice(channel)
+            found = burst_segments(frames).rename(columns={"direction": "label"})
             tiers = [f"{voice} {attribute}".strip() for attribute in found.attribute]
-            found = found.rename(columns={"direction": "label"})
-            yield found.assign(tier=tiers, voice=voice, channel=channel)
+            rows.append(found.assign(tier=tiers, voice=voice, channel=channel))
+            points = frames[(frames.time * FRAME_RATE).round() % CURVE_STEP == 0]
+            curves.append(
+                points[["attribute", "time"]].assign(voice=voice, value=points.contour_pred)
+            )
+            summary[voice] = {
+                f"{name}_bursts_a_minute": (found.attribute == name).sum() * 60 / recording.seconds
+                for name in frames.attribute.unique()
+            }
+        tables = (pd.concat(each) if each else pd.DataFrame() for each in (rows, curves))
+        return Followed(next(tables), next(tables), pd.DataFrame.from_dict(summary, "index"))
+
+    def graph(self) -> Any:
+        from outburst.tasks.bursts.export import bursts_graph
+
+        return bursts_graph(self.stored)
 
     def against(
         self, corpus: Corpus, items: np.ndarray, sounds: list[Sound], chosen: list[Target]

@@ -2,7 +2,6 @@
 
 from typing import TYPE_CHECKING, Literal
 
-from outburst.corpora.tables.raters import Combine
 from outburst.models.spec import ModelSpec
 from outburst.scores.delta_rule import BurstRule
 from outburst.tasks.bursts.labels import Cut
@@ -17,10 +16,9 @@ class Spec(ModelSpec):
     widths: dict[str, int]
     head: BurstsHead
     rule: BurstRule
-    combine: Combine = "mean"
     cuts: dict[str, Cut]
 
     def build(self) -> BurstsModel:
         from outburst.tasks.bursts.model import BurstsModel
 
-        return BurstsModel(self.widths, len(self.targets), self.head)
+        return BurstsModel(self.widths, len(self.targets), self.head, self.rule)

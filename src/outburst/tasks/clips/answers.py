@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+import pandas as pd
 
 from outburst.corpora.corpus import Corpus, Target, split_outputs
 
@@ -24,6 +25,34 @@ def probabilities(outputs: np.ndarray, targets: Sequence[Target]) -> dict[str, n
         for target, own in zip(targets, split_outputs(outputs, targets), strict=True)
         for number, name in enumerate(target.classes)
     }
+
+
+def in_words(table: pd.DataFrame, targets: Sequence[Target], *, most: int = 3) -> list[str]:
+    """Each row of `predict`'s table as its likeliest classes and highest ratings."""
+    ratings = tuple(target.name for target in targets if not target.classes)
+    groups = [
+        (table[[f"{t.name}_p_{name}" for name in t.classes]].to_numpy(float), t.classes, most)
+        for t in targets
+        if t.classes
+    ]
+    groups.append((table[[f"{name}_pred" for name in ratings]].to_numpy(float), ratings, 0))
+    return [
+        ", ".join(
+            f"{names[n]} {values[row, n]:.2f}"
+            for values, names, count in groups
+            for n in _shown(values[row], count)
+        )
+        for row in range(len(table))
+    ]
+
+
+def _shown(values: np.ndarray, count: int) -> list[int]:
+    """The `count` highest; with no count, all in order if they are few, else the three highest."""
+    if np.isnan(values).any():
+        return []
+    if not count and len(values) <= 4:
+        return list(range(len(values)))
+    return np.argsort(-values)[: count or 3].tolist()
 
 
 def among_own_classes(corpus: Corpus, items: np.ndarray, outputs: np.ndarray) -> np.ndarray:

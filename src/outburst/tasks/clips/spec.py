@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING, Literal
 
+from pydantic import Field
+
 from outburst.audio.clips import REVISION, ClipAudio
 from outburst.base.errors import OutburstError
 from outburst.base.plugins import is_plugin
@@ -20,17 +22,19 @@ class Spec(ModelSpec):
     """The revision of the code that prepared its clips."""
     inputs: dict[str, Input]
     head: ClipsHead
-    steps: dict[str, float] = {}
+    steps: dict[str, float] = Field(default_factory=dict)
     """For each rating, the change between two segments that makes an affective burst."""
 
-    def build(self) -> ClipsModel:
-        from outburst.tasks.clips.model import ClipsModel
-
+    def model_post_init(self, context: object) -> None:
         if self.preprocessing != REVISION:
             raise OutburstError(
                 "The model was trained with other code for preparing clips. "
                 f"Use that code (Outburst {self.outburst}), or train again."
             )
+
+    def build(self) -> ClipsModel:
+        from outburst.tasks.clips.model import ClipsModel
+
         sizes = [target.size for target in self.targets]
         return ClipsModel(self.inputs, sizes, self.head, self.extractors)
 

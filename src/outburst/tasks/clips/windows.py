@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
-from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -11,7 +10,7 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from outburst.heads.batch import Batch, collate, pool
+from outburst.heads.batch import Batch, collate, less_centres, pool
 from outburst.heads.inputs import Input, pooled_columns
 from outburst.store.reader import Arrays
 from outburst.tasks.clips.model import mean_by_clip
@@ -57,11 +56,10 @@ class Windows:
             name: collate([arrays.read(self.keys[row]) for row in rows], device)
             for name, arrays in self.features.items()
         }
-        if self._centres:
-            centre = self._centres[0][self._centres[1][rows]].to(device)
-            for name, (means, stds) in pooled_columns(self.inputs).items():
-                batch[name] = replace(batch[name], centre=centre[:, means.start : stds.stop])
-        return batch
+        if not self._centres:
+            return batch
+        centres, group = self._centres
+        return less_centres(batch, self.inputs, centres[group[rows]].to(device))
 
     def in_batches(
         self, items: np.ndarray, size: int, device: torch.device
