@@ -10,42 +10,24 @@ from outburst.base.workspace import Project
 from outburst.evaluation.results import Results
 from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.extract import open_features
-from outburst.reporting import charts
-from outburst.reporting.ablation import model_table
-from outburst.reporting.summary import plain_text
-from outburst.reporting.typeset import typeset
+from outburst.reporting.findings import publish
+from outburst.reporting.paper import paper_finding
 
 
 def run(project: Project, task: str) -> None:
     paper, training = task_module(task, "paper"), task_module(task, "training")
-    results, out = Results.read(task, project.data(task)), project.reports(task, "paper")
+    results = Results.read(task, project.data(task))
     extractors = chosen_extractors(project, task, every=paper.EVERY_EXTRACTOR)
     task_module(task, "features").extract(project, extractors, project.data(task, "all-features"))
     features = open_features(project.data(task, "all-features"), extractors)
-
-    split = results.splits[0]
-    boards = {"Linear baseline": results.board(split, "linear")}
-    against: dict[str, str] = {}
-    for variant in paper.variants(extractors, training.head_settings(project)):
-        say(variant.name)
-        inputs = {name: features[name] for name in variant.inputs}
-        runs = training.train(
-            project, results.corpus, inputs, extractors, variant.head, final=False
-        )
-        boards[variant.name] = replace(results, outputs=runs.outputs).board(split)
-        against |= {variant.name: variant.against} if variant.against else {}
-    boards["This project's model"] = results.board(split)
-    against["This project's model"] = "Linear baseline"
-
-    models, scores = model_table(boards), pd.read_parquet(project.data(task, "scores.parquet"))
-    for number, table in enumerate(paper.tables(results, scores, models), start=1):
-        typeset(table, out / f"table{number}")
-    typeset(model_table(boards, against=against), out / "gains")
-    report, curves = task_module(task, "report"), pd.read_csv(project.reports(task, "curves.csv"))
-    with charts.styled():
-        if not curves.empty:
-            figure = charts.learning_curves(curves, report.validation_score(results))
-            charts.save(figure, out / "curves")
-        for number, figure in enumerate(report.figures(results), start=1):
-            charts.save(figure, out / f"figure{number}")
-    say(plain_text(models))
+    variants = []
+    for each in paper.variants(extractors, training.head_settings(project)):
+        say(each.name)
+        inputs = {name: features[name] for name in each.inputs}
+        runs = training.train(project, results.corpus, inputs, extractors, each.head, final=False)
+        board = replace(results, outputs=runs.outputs).board(results.splits[0])
+        variants.append((each.name, each.against, board))
+    scores = pd.read_parquet(project.data(task, "scores.parquet"))
+    curves = pd.read_csv(project.reports(task, "curves.csv"))
+    finding = paper_finding(results, variants, scores, curves)
+    publish(finding, project.reports(task, "paper"), results.marks)

@@ -9,6 +9,7 @@ import numpy as np
 import pandas as pd
 from pydantic import BaseModel
 
+from outburst.corpora.tables.channel_names import channel_name
 from outburst.corpora.tables.raters import Combine
 
 FINAL = "final"
@@ -107,6 +108,17 @@ class Corpus:
         """The manifest's further columns, under their own names."""
         columns = [name for name in self.items if name.startswith(COLUMN)]
         return self.items[columns].rename(columns=lambda name: name.removeprefix(COLUMN))
+
+    def names(self, items: Sequence[int] | np.ndarray) -> list[str]:
+        """Each item's file, with its corpus, times and channel where it has them."""
+        names = []
+        for row in self.items.loc[items].itertuples():
+            part = [] if pd.isna(row.start) else [f"from {row.start:g} s"]
+            part += [] if pd.isna(row.end) else [f"to {row.end:g} s"]
+            part += [] if pd.isna(row.channel) else [f"channel {channel_name(row.channel)}"]
+            file = f"{row.corpus}: {row.file}" if row.corpus else row.file
+            names.append(f"{file} ({' '.join(part)})" if part else file)
+        return names
 
     def marked(self, *marks: str) -> Self:
         summary = self.summary.model_copy(update={"marks": [*self.summary.marks, *marks]})

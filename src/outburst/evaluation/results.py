@@ -14,7 +14,7 @@ from outburst.base.digest import digest_bytes, digest_json
 from outburst.base.errors import OutburstError, listing
 from outburst.base.tasks import task_module
 from outburst.corpora.corpus import TEST_SET, Corpus
-from outburst.corpora.tables.channels import channel_name
+from outburst.corpora.tables.channel_names import channel_name
 from outburst.evaluation.board import HEADLINES, NAMES, Board, Measure, make_board
 from outburst.scores.intervals import Estimate, by_seed, estimate
 

@@ -15,7 +15,7 @@ from outburst.audio.detector import STEP
 from outburst.audio.levels import SILENT_PEAK, cancel_out, carries_different_voices
 from outburst.audio.probe import CANCELLING
 from outburst.base.parallel import map_ahead
-from outburst.corpora.tables.channels import channel_name
+from outburst.corpora.tables.channel_names import channel_name
 from outburst.listening.crosstalk import own_turns
 from outburst.listening.segmenter import Segmenter, detected, step_power
 from outburst.listening.sounds import CHOOSE_A_CHANNEL, Sound

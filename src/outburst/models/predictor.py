@@ -12,7 +12,7 @@ from outburst.audio.decode import AudioError
 from outburst.base.errors import OutburstError
 from outburst.base.progress import progress
 from outburst.corpora.corpus import Corpus, Target
-from outburst.corpora.tables.channels import channel_name
+from outburst.corpora.tables.channel_names import channel_name
 from outburst.features.hardware import choose_device
 from outburst.listening.segmenter import Steps
 from outburst.listening.sounds import Audio, Sound, gather, identify

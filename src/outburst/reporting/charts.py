@@ -1,91 +1,109 @@
-"""The figures, drawn once for both the report and a paper."""
+"""What a figure shows. `drawing` puts it on paper, and `report.html` in the page."""
 
-import base64
-import io
-import warnings
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
-from pathlib import Path
-from typing import Any
+from collections.abc import Sequence
+from typing import Literal
 
-import matplotlib
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
+from pydantic import BaseModel
 
-from outburst.base.files import write_whole
-
-BLUE, ORANGE, GREY = "#2563eb", "#ea580c", "#94a3b8"
 MOST_POINTS = 1500
-_STYLE: Any = {
-    "text.parse_math": False,  # a name with two dollar signs stays text
-    "svg.fonttype": "none",
-    "svg.hashsalt": "outburst",
-    "pdf.fonttype": 42,
-    "font.size": 9,
-    "axes.spines.top": False,
-    "axes.spines.right": False,
-    "axes.edgecolor": GREY,
-    "legend.frameon": False,
-}
+Colour = Literal["blue", "orange", "grey", "green", "purple"]
+COLOURS: tuple[Colour, ...] = ("blue", "orange", "green", "purple", "grey")
+Numbers = list[float | None]
 
 
-@contextmanager
-def styled() -> Iterator[None]:
-    """Draw and save within this."""
-    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", "Glyph .* missing")  # a browser has fonts of its own
-        yield
+class Series(BaseModel):
+    name: str = ""
+    x: list[float]
+    y: Numbers
+    """None leaves a gap."""
+    low: Numbers = []
+    high: Numbers = []
+    colour: Colour = "blue"
+    dots: bool = False
 
 
-def as_uri(figure: Figure) -> str:
-    figure.savefig(content := io.BytesIO(), format="svg", metadata={"Date": None, "Creator": None})
-    return f"data:image/svg+xml;base64,{base64.b64encode(content.getbuffer()).decode()}"
+class Spans(BaseModel):
+    """Stretches of the x axis: shaded, or as a strip with a sign on each."""
+
+    name: str
+    spans: list[tuple[float, float]]
+    colour: Colour
+    signs: list[str] | None = None
 
 
-def save(figure: Figure, stem: Path) -> None:
-    for kind in ("pdf", "png"):
-        figure.savefig(content := io.BytesIO(), format=kind, dpi=200)
-        write_whole(stem.with_name(f"{stem.name}.{kind}"), content.getbuffer())
+class Plot(BaseModel):
+    kind: Literal["plot"] = "plot"
+    title: str
+    x: str
+    y: str
+    series: list[Series]
+    spans: list[Spans] = []
+    wide: bool = False
 
 
-def learning_curves(curves: pd.DataFrame, score: str) -> Figure:
-    figure = Figure((8, 2.7))
-    loss, gain = figure.subplots(1, 2, gridspec_kw={"bottom": 0.17, "left": 0.08, "right": 0.98})
-    loss.plot(curves.epoch, curves.train_loss, ".-", color=GREY, label="training")
-    loss.plot(curves.epoch, curves.val_loss, ".-", color=BLUE, label="validation")
-    loss.set(xlabel="epoch", title="Loss")
-    loss.legend()
-    gain.plot(curves.epoch, curves.val_score, ".-", color=BLUE)
-    gain.set(xlabel="epoch", title=f"Validation {score}")
-    return figure
+class Bar(BaseModel):
+    name: str
+    value: float
+    low: float | None = None
+    high: float | None = None
 
 
-def scatter(name: str, truth: np.ndarray, guess: np.ndarray) -> Figure:
-    figure = Figure((2.9, 2.9))
-    axes = figure.add_axes((0.2, 0.16, 0.75, 0.75), title=name, xlabel="rated", ylabel="predicted")
-    some = slice(None, None, 1 + len(truth) // MOST_POINTS)
-    ends = [truth.min(), truth.max()]
-    axes.plot(ends, ends, color=GREY, linewidth=1)
-    axes.plot(truth[some], guess[some], ".", color=BLUE, alpha=0.45, markeredgewidth=0)
-    return figure
+class Bars(BaseModel):
+    kind: Literal["bars"] = "bars"
+    title: str
+    bars: list[Bar]
 
 
-def confusion(name: str, classes: Sequence[str], truth: np.ndarray, guess: np.ndarray) -> Figure:
-    counts = np.zeros((len(classes), len(classes)))
-    np.add.at(counts, (truth, guess), 1)
-    shares = counts / counts.sum(axis=1, keepdims=True).clip(min=1)
-    side = min(8.0, 3.6 + 0.15 * len(classes))
-    figure = Figure((side, side))
-    names = [name if len(name) <= 20 else f"{name[:19]}…" for name in classes]
-    margin = (0.55 + 0.065 * max(map(len, names))) / side
-    axes = figure.add_axes((margin, margin, 0.94 - margin, 0.94 - margin))
-    axes.set(title=f"{name}: share of each true class", xlabel="predicted", ylabel="true")
-    axes.imshow(shares, cmap="Blues", vmin=0, interpolation="none")
-    if len(classes) <= 60:
-        axes.set_xticks(range(len(names)), names, rotation=90)
-        axes.set_yticks(range(len(names)), names)
-    for (row, column), share in np.ndenumerate(shares) if len(classes) <= 12 else ():
-        colour = "white" if share > 0.6 * shares.max() else "black"
-        axes.text(column, row, f"{share:.0%}", ha="center", va="center", color=colour)
-    return figure
+class Grid(BaseModel):
+    kind: Literal["grid"] = "grid"
+    title: str
+    x: str
+    y: str
+    rows: list[str]
+    columns: list[str]
+    values: list[Numbers]
+    spelling: str = ".2f"
+
+
+Chart = Plot | Bars | Grid
+
+
+def numbers(values: Sequence[float] | np.ndarray | pd.Series) -> Numbers:
+    return [None if pd.isna(value) else float(value) for value in values]
+
+
+def bars(title: str, names: Sequence[str] | pd.Series, scores: pd.DataFrame) -> Bars:
+    """From the columns `value`, `low` and `high`."""
+    rows = zip(names, scores.value, numbers(scores.low), numbers(scores.high), strict=True)
+    return Bars(title=title, bars=[Bar(name=n, value=v, low=a, high=b) for n, v, a, b in rows])
+
+
+def with_intervals(name: str, x: pd.Series, scores: pd.DataFrame, number: int = 0) -> Series:
+    ends = {
+        key: numbers(scores[column])
+        for key, column in (("y", "value"), ("low", "low"), ("high", "high"))
+    }
+    return Series(name=name, x=x.tolist(), colour=COLOURS[number % len(COLOURS)], **ends)
+
+
+def learning_curves(curves: pd.DataFrame, score: str) -> list[Plot]:
+    def line(name: str, column: str, colour: Colour) -> Series:
+        return Series(name=name, x=curves.epoch.tolist(), y=numbers(curves[column]), colour=colour)
+
+    losses = [line("training", "train_loss", "grey"), line("validation", "val_loss", "blue")]
+    scores = [line("", "val_score", "blue")]
+    return [
+        Plot(title="The network's loss", x="epoch", y="loss", series=losses),
+        Plot(title="The network alone, on validation", x="epoch", y=score, series=scores),
+    ]
+
+
+def scatter(name: str, truth: np.ndarray, guess: np.ndarray) -> Plot:
+    some, ends = slice(None, None, 1 + len(truth) // MOST_POINTS), [truth.min(), truth.max()]
+    series = [
+        Series(x=ends, y=ends, colour="grey"),
+        Series(x=truth[some].tolist(), y=guess[some].tolist(), dots=True),
+    ]
+    return Plot(title=name, x="rated", y="predicted", series=series)

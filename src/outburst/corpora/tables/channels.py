@@ -11,7 +11,6 @@ from outburst.corpora.checks.survey import Survey
 from outburst.corpora.findings import Findings
 
 MIX = "mix"
-_LETTERS = 11  # the next is L, which means left
 _NUMBER = r"\d{1,3}(?:\.0)?"
 _SIDES = {"left": 0, "l": 0, "right": 1, "r": 1}
 _VALID = "left, right, a letter (A is the first channel) or mix"
@@ -28,15 +27,6 @@ def parse_channel(text: str | None, channels: int) -> int | None:
     if channel is not None and channel >= channels:
         raise OutburstError(no_such_channel(text, channels))
     return channel
-
-
-def channel_name(channel: int) -> str:
-    """A name that leaves no doubt whether channels count from 0 or 1.
-
-    >>> channel_name(1)
-    'B'
-    """
-    return chr(ord("A") + int(channel)) if channel < _LETTERS else f"number {channel + 1}"
 
 
 def no_such_channel(text: str, channels: int) -> str:

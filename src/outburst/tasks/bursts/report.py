@@ -5,16 +5,21 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.figure import Figure
 
 from outburst.base.workspace import Project
 from outburst.evaluation.results import Results
-from outburst.reporting.charts import BLUE, MOST_POINTS, ORANGE
+from outburst.reporting.charts import Plot, Series, Spans, numbers
 from outburst.scores.delta_rule import is_rising, runs
 from outburst.tasks.bursts.statistics import burst_statistics
 
 TITLE, ITEMS = "When the feeling changes fast", "recordings"
-MOST_TARGETS = 6
+TERMS = (
+    "UAF1 is the mean of the F1 scores of burst frames and idle frames, and UAR the mean of their "
+    "recalls: 1 is perfect, and 0.5 is chance. CCC, Lin's concordance, is 1 where the predicted "
+    "contour equals the rated one and 0 where it tells nothing. On a detected burst, ▲ means that "
+    "the predicted contour rises and ▼ that it falls."
+)
+MOST_TARGETS, MOST_CHARTS, MOST_POINTS = 6, 200, 600
 
 
 def validation_score(results: Results) -> str:
@@ -22,45 +27,53 @@ def validation_score(results: Results) -> str:
 
 
 def details(project: Project, results: Results) -> dict[str, Any]:
-    return {"tables": {"The true bursts": burst_statistics(results)}, "worst": []}
+    rest = sorted((each for each in _ranked(results) if not each[1]), key=lambda each: each[0])
+    more = [_chart(results, frames).model_dump() for *_, frames in rest[:MOST_CHARTS]]
+    tables = {"The true bursts": burst_statistics(results)}
+    return {"tables": tables, "worst": [], "more": more, "findings": {}}
 
 
-def figures(results: Results) -> Iterator[Figure]:
+def figures(results: Results) -> list[Plot]:
     """The median recording and the worst, so that no lucky one stands for all."""
+    return [_chart(results, frames, rank) for _, rank, frames in _ranked(results) if rank]
+
+
+def _ranked(results: Results) -> Iterator[tuple[float, str, pd.DataFrame]]:
+    """For each attribute and recording, its share of right frames, its rank in words, its rows."""
     rows = results.rows(results.splits[0])
-    for attribute, own in list(rows.groupby("attribute", sort=False))[:MOST_TARGETS]:
-        rated = own[own.burst.notna()]
-        if rated.empty:
-            continue
-        right = (rated.burst == rated.burst_pred).groupby(rated["item"]).mean()
-        ranked = np.array(right.sort_values(kind="stable").index)
-        for item, rank in {ranked[len(ranked) // 2]: "median", ranked[0]: "worst"}.items():
-            name = results.corpus.items.file[item].replace("\\", "/").rsplit("/", 1)[-1]
-            title = f"{attribute} in {name}, the {rank}"
-            yield burst_timeline(title, own[own["item"] == item])
+    for _, own in list(rows.groupby("attribute", sort=False))[:MOST_TARGETS]:
+        rated, by_item = own[own.burst.notna()], own.groupby("item")
+        right = (rated.burst == rated.burst_pred).groupby(rated["item"]).mean().sort_values()
+        for place, (item, share) in enumerate(right.items()):
+            rank = {len(right) // 2: ", the median", 0: ", the worst"}.get(place, "")
+            yield share, rank, by_item.get_group(item)
 
 
-def burst_timeline(title: str, frames: pd.DataFrame) -> Figure:
+def _chart(results: Results, frames: pd.DataFrame, rank: str = "") -> Plot:
     """Figure 1 of the KFDCNN paper, from one recording's rows of one attribute."""
-    figure = Figure((9, 2.3))
-    axes = figure.add_axes((0.06, 0.2, 0.93, 0.66), xlabel="seconds", xmargin=0)
-    axes.set_title(title if len(title) <= 50 else f"…{title[-49:]}", loc="left")
-    time, some = frames.time.to_numpy(), frames.iloc[:: 1 + len(frames) // MOST_POINTS]
-    axes.plot(some.time, some.contour, color="black", linewidth=1, label="rated")
-    axes.plot(some.time, some.contour_pred, color=ORANGE, linewidth=1, label="predicted")
-    true, detected = (runs((frames[name] == 1).to_numpy()) for name in ("burst", "burst_pred"))
-    across = axes.get_xaxis_transform()
-    for spans, height, colour, alpha, label in (
-        (true, 1, BLUE, 0.15, "true burst"),
-        (detected, 0.08, ORANGE, 0.9, "detected"),
-    ):
-        bars = [(time[first], time[stop - 1] - time[first]) for first, stop in spans]
-        axes.broken_barh(
-            bars, (0, height), transform=across, facecolor=colour, alpha=alpha, label=label
-        )
-    middles, rises = time[detected.sum(axis=1) // 2 - 1], is_rising(frames.contour_pred, detected)
-    for chosen, marker in ((rises, "^"), (~rises, "v")):
-        heights = np.full(chosen.sum(), 0.04)
-        axes.plot(middles[chosen], heights, marker, color="white", ms=3.5, transform=across)
-    axes.legend(ncols=4, loc="lower right", bbox_to_anchor=(1, 0.97), columnspacing=1)
-    return figure
+    item, corpus = frames["item"].iloc[0], results.corpus
+    time = frames.time.to_numpy() + corpus.items.start.fillna(0)[item]
+    some, rated = slice(None, None, 1 + len(frames) // MOST_POINTS), frames.burst.notna()
+
+    def spans(flags: pd.Series) -> list[tuple[float, float]]:
+        return [(time[first], time[stop - 1]) for first, stop in runs(flags.to_numpy())]
+
+    detected = (frames.burst_pred == 1) & rated
+    signs = np.where(is_rising(frames.contour_pred.to_numpy(), runs(detected.to_numpy())), "▲", "▼")
+    stretches = [
+        Spans(name="true burst", spans=spans(frames.burst == 1), colour="blue"),
+        Spans(name="detected", spans=spans(detected), colour="orange", signs=signs.tolist()),
+        Spans(name="not rated", spans=spans(~rated), colour="grey"),
+    ]
+    x, attribute = time[some].tolist(), frames.attribute.iloc[0]
+    return Plot(
+        title=f"{attribute} in {corpus.names([item])[0]}{rank}",
+        x="seconds from the start of the file",
+        y=attribute,
+        series=[
+            Series(name="rated", x=x, y=numbers(frames.contour[some]), colour="blue"),
+            Series(name="predicted", x=x, y=numbers(frames.contour_pred[some]), colour="orange"),
+        ],
+        spans=[each for each in stretches if each.spans],
+        wide=True,
+    )

@@ -24,7 +24,7 @@ def variants(extractors: Mapping[str, Extractor], head: ClipsHead) -> list[Varia
     """Table 1 of the SRA-TA paper. Each row is the network alone, without the linear model."""
 
     def with_parts(attention: bool, temporal: bool) -> ClipsHead:
-        fixed = {"network": "sra-ta", "with_linear": False, "fine_tune": 0}
+        fixed = {"network": "sra-ta", "with_linear": False, "fine_tune": 0, "start_from": None}
         return head.model_copy(update={**fixed, "attention": attention, "temporal": temporal})
 
     models = {n: PurePath(getattr(e, "model", n)).name for n, e in extractors.items()}

@@ -9,7 +9,7 @@ from outburst.audio.clips import FULL_SCALE, ClipAudio, window, window_spans
 from outburst.evaluation.results import Results
 from outburst.exports.sound import data_uri
 from outburst.extraction.preprocess import PreparedAudio
-from outburst.tasks.clips.answers import WORST, best_guesses, misses
+from outburst.tasks.clips.answers import WORST, best_guesses, misses_by_target
 
 BARS = 90
 MOST_TARGETS = 4
@@ -32,20 +32,20 @@ def worst_clips(
     results: Results, prepared: PreparedAudio, settings: ClipAudio, *, with_audio: bool
 ) -> list[Miss]:
     corpus, rows = results.corpus, results.rows(results.splits[0])
-    errors = misses(corpus, rows["item"].to_numpy(), np.stack(rows.outputs))
-    found = []
-    for row in rows.iloc[np.argsort(-errors)[:WORST]].itertuples():
-        item, truth = corpus.items.loc[row.item], corpus.labels.loc[row.item].dropna()
+    errors = misses_by_target(corpus, rows["item"].to_numpy(), np.stack(rows.outputs))
+    found, worst = [], np.argsort(-errors.sum(axis=1))[:WORST]
+    for row, own in zip(rows.iloc[worst].itertuples(), errors[worst], strict=True):
+        item = corpus.items.loc[row.item]
+        truth = corpus.labels.loc[row.item].iloc[np.argsort(-own)].dropna()
         guesses = best_guesses(row.outputs[None], corpus.summary.targets)
         labels = [(name, _text(value), _text(guesses[name][0])) for name, value in truth.items()]
+        [name] = corpus.names([row.item])
         clip = prepared.clip(item.recording)
         heard = np.abs(window(clip, *window_spans(clip, settings)[0], settings))
         waveform = [float(piece.max(initial=0)) for piece in np.array_split(heard, BARS)]
         attention = (row.attention / max(row.attention, default=1)).tolist()
         audio = data_uri(clip[: MOST_SECONDS * RATE] / FULL_SCALE) if with_audio else ""
-        found.append(
-            Miss(item.file, item.speaker, labels[:MOST_TARGETS], waveform, attention, audio)
-        )
+        found.append(Miss(name, item.speaker, labels[:MOST_TARGETS], waveform, attention, audio))
     return found
 
 

@@ -1,0 +1,1 @@
+"""What reviewers ask next. Each analysis is a module whose `analyse` gives a `Finding`."""
