@@ -1,7 +1,6 @@
 """Preprocessing for the clips task: level, trim, augment, and cut into windows."""
 
 import math
-from collections.abc import Sequence
 from typing import Literal
 
 import numpy as np
@@ -10,7 +9,6 @@ from pydantic import Field
 from outburst.audio import RATE
 from outburst.audio.augment import shift_and_warp
 from outburst.audio.decode import Part
-from outburst.audio.degrade import degraded
 from outburst.audio.detector import STEP, detect, detector_digest, is_voice
 from outburst.audio.levels import HOP, power, swing
 from outburst.base.settings import Settings
@@ -66,9 +64,9 @@ def prepare(
     if settings.trim == "voice":
         kept &= _around_the_voice(detect(samples) if chances is None else chances, powers)
     if settings.pauses == "cut":
-        return _levelled(centred[kept.repeat(HOP)[: len(centred)]])
+        return levelled(centred[kept.repeat(HOP)[: len(centred)]])
     [hops] = kept.nonzero()
-    return _levelled(centred[hops[0] * HOP : (hops[-1] + 1) * HOP])
+    return levelled(centred[hops[0] * HOP : (hops[-1] + 1) * HOP])
 
 
 def _around_the_voice(chances: np.ndarray, powers: np.ndarray) -> np.ndarray:
@@ -79,20 +77,9 @@ def _around_the_voice(chances: np.ndarray, powers: np.ndarray) -> np.ndarray:
     return near.repeat(STEP // HOP)[: len(powers)] | (powers > powers.max() / 4) | ~begins.any()
 
 
-def _levelled(samples: np.ndarray) -> np.ndarray:
+def levelled(samples: np.ndarray) -> np.ndarray:
     gain = PEAK * FULL_SCALE / max(float(np.abs(samples).max()), 1e-12)
     return np.rint(samples * gain).astype(np.int16)
-
-
-def degraded_copy(
-    clip: np.ndarray, settings: ClipAudio, noises: Sequence[np.ndarray], random: np.random.Generator
-) -> np.ndarray:
-    """One window of a prepared clip, in a room, in noise, or over a telephone or codec."""
-    spans = window_spans(clip, settings)
-    start, stop = spans[random.integers(len(spans))]
-    changed = degraded(clip[start:stop] / np.float32(FULL_SCALE), random, noises)
-    start = max(0, len(changed) - round(settings.seconds * RATE)) // 2
-    return _levelled(changed[start : start + round(settings.seconds * RATE)])
 
 
 def augmented_copy(

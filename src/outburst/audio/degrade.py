@@ -6,12 +6,26 @@ from functools import cache
 
 import av
 import numpy as np
+import pyroomacoustics
+from scipy import fft, signal
 
 from outburst.audio import RATE
+from outburst.audio.clips import FULL_SCALE, ClipAudio, levelled, window_spans
 from outburst.audio.decode import stream
 
 ROOMS = 64
 Random = np.random.Generator
+
+
+def degraded_copy(
+    clip: np.ndarray, settings: ClipAudio, noises: Sequence[np.ndarray], random: Random
+) -> np.ndarray:
+    """One window of a prepared clip, in a room, in noise, or over a telephone or codec."""
+    spans = window_spans(clip, settings)
+    start, stop = spans[random.integers(len(spans))]
+    changed = degraded(clip[start:stop] / np.float32(FULL_SCALE), random, noises)
+    start = max(0, len(changed) - round(settings.seconds * RATE)) // 2
+    return levelled(changed[start : start + round(settings.seconds * RATE)])
 
 
 def degraded(samples: np.ndarray, random: Random, noises: Sequence[np.ndarray] = ()) -> np.ndarray:
@@ -72,8 +86,6 @@ def equalised(samples: np.ndarray, random: Random, std_db: float) -> np.ndarray:
 
 
 def filtered(samples: np.ndarray, gain: Callable[[np.ndarray], np.ndarray]) -> np.ndarray:
-    from scipy import fft
-
     size = fft.next_fast_len(len(samples) + 256, real=True)
     spectrum = fft.rfft(samples, size) * gain(fft.rfftfreq(size, 1 / RATE)).astype(np.float32)
     return fft.irfft(spectrum, size)[: len(samples)]
@@ -81,8 +93,6 @@ def filtered(samples: np.ndarray, gain: Callable[[np.ndarray], np.ndarray]) -> n
 
 def over_telephone(samples: np.ndarray, low: float = 300, high: float = 3400) -> np.ndarray:
     """A telephone's band, in the 8 bits of G.711's mu-law."""
-    from scipy import signal
-
     band = signal.butter(6, [low, high], "bandpass", fs=RATE, output="sos")
     narrow = signal.sosfilt(band, samples)[::2]
     peak = np.abs(narrow).max() + 1e-20
@@ -106,16 +116,12 @@ def through_codec(samples: np.ndarray, kilobits: int) -> np.ndarray:
 
 
 def in_room(samples: np.ndarray, number: int, reverberation: float | None = None) -> np.ndarray:
-    from scipy import signal
-
     return signal.fftconvolve(samples, _room(number, reverberation))[: len(samples)]
 
 
 @cache
 def _room(number: int, reverberation: float | None) -> np.ndarray:
     """A room's impulse response from its direct sound on. Simulating one takes a while."""
-    import pyroomacoustics
-
     random = np.random.default_rng(number)
     size = random.uniform([4, 3, 2.5], [9, 7, 3.5])
     seconds = reverberation or random.uniform(0.2, 0.7)

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
+from xml.etree import ElementTree
 
 import pandas as pd
 from pympi import Elan
@@ -18,20 +19,27 @@ _MEDIA_TYPES = {".wav": "audio/x-wav", ".mp4": "video/mp4", ".mov": "video/quick
 def read_elan(path: Path, *, recording: str) -> list[Segment]:
     """The annotations that have times of their own, with text or without."""
     try:
-        document = Elan.Eaf(str(path), suppress_version_warning=True)
-        origin = _origin(document, recording)
-        return [
-            Segment(tier, (start + origin) / 1000, (end + origin) / 1000, text)
-            for tier, (aligned, *_) in document.tiers.items()
-            if aligned
-            for start, end, text in _timed(document.get_annotation_data_for_tier(tier))
-        ]
-    except OSError:
-        raise
-    except Exception:  # pympi raises the base class for faulty XML.
+        document = ElementTree.parse(path).getroot()
+        origin, slots = _origin(document, recording), document.iterfind("TIME_ORDER/TIME_SLOT")
+        times = {slot.get("TIME_SLOT_ID"): slot.get("TIME_VALUE") for slot in slots}
+        segments = []
+        for tier in document.iterfind("TIER"):
+            notes = []
+            for note in tier.iterfind("ANNOTATION/ALIGNABLE_ANNOTATION"):
+                start, end = (times[note.get(f"TIME_SLOT_REF{n}")] for n in (1, 2))
+                ends = (int(time) if time else None for time in (start, end))
+                notes.append((next(ends), next(ends), note.findtext("ANNOTATION_VALUE", "")))
+            segments += [
+                Segment(
+                    tier.attrib["TIER_ID"], (start + origin) / 1000, (end + origin) / 1000, text
+                )
+                for start, end, text in _timed(notes)
+            ]
+    except ElementTree.ParseError, KeyError, ValueError:
         raise OutburstError(
             f"{path} is not a whole ELAN file. Open it in ELAN and save it again."
         ) from None
+    return segments
 
 
 def elan_text(table: pd.DataFrame, *, audio: Path, folder: Path) -> str:
@@ -64,9 +72,9 @@ def _relative_url(audio: Path, folder: Path) -> str | None:
     return url if url.startswith("../") else f"./{url}"
 
 
-def _origin(document: Elan.Eaf, recording: str) -> int:
+def _origin(document: ElementTree.Element, recording: str) -> int:
     """The millisecond of the recording at which ELAN's clock starts, if it was synchronised."""
-    linked = document.media_descriptors
+    linked = [media.attrib for media in document.iterfind("HEADER/MEDIA_DESCRIPTOR")]
     named = [m for m in linked if PurePosixPath(m.get("MEDIA_URL", "")).stem == recording]
     return int((named or linked or [{}])[0].get("TIME_ORIGIN", 0))
 

@@ -1,4 +1,4 @@
-"""The user's own segments, from a TextGrid, ELAN or RTTM file."""
+"""The user's own segments, from an annotation tool or a diariser."""
 
 import math
 from collections.abc import Sequence
@@ -7,16 +7,20 @@ from pathlib import Path
 import pandas as pd
 
 from outburst.base.errors import OutburstError, listing
+from outburst.exports.audacity import read_audacity
 from outburst.exports.elan import read_elan
 from outburst.exports.rttm import read_rttm
 from outburst.exports.suffixes import choose_suffix
 from outburst.exports.textgrid import read_textgrid
 from outburst.exports.tiers import Segment
+from outburst.exports.whisperx import read_whisperx
 
 _WANTED = {
     ".TextGrid": "intervals with text",
     ".eaf": "time-aligned annotations",
     ".rttm": "SPEAKER lines with a duration",
+    ".txt": "labels that span some time",
+    ".json": "segments",
 }
 
 
@@ -54,8 +58,10 @@ def read_segments(path: Path, *, recording: str, tiers: Sequence[str] = ()) -> p
 
 def _read(path: Path, suffix: str, recording: str) -> list[Segment]:
     try:
-        if suffix == ".TextGrid":
-            return list(read_textgrid(path))
+        if suffix == ".json":
+            return read_whisperx(path)
+        if suffix in (".TextGrid", ".txt"):
+            return list((read_audacity if suffix == ".txt" else read_textgrid)(path))
         return (read_elan if suffix == ".eaf" else read_rttm)(path, recording=recording)
     except OSError as error:
         raise OutburstError(

@@ -1,41 +1,55 @@
 """Praat's TextGrid files."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
 import pandas as pd
-from praatio import textgrid
-from praatio.utilities.errors import PraatioException, TextgridStateError
 from praatio.utilities.textgrid_io import getTextgridAsStr
 
 from outburst.base.errors import OutburstError
-from outburst.exports.tiers import Segment, flat_tiers, one_line
+from outburst.corpora.findings import Findings
+from outburst.corpora.tables.table import read_text
+from outburst.exports.tiers import Segment, flat_tiers
 
 _SAVE_AGAIN = 'Open it in Praat and choose "Save as text file".'
-_ROUNDING_SECONDS = 0.05
+# Praat reads only the texts and numbers, in order. All else is a comment to it.
+_TOKEN = re.compile(r'"((?:[^"]|"")*)"|\[.*?\]|!.*|(?<![\w.])([-+]?\.?\d[\d.]*(?:[eE][-+]?\d+)?)')
 
 
 def read_textgrid(path: Path) -> Iterator[Segment]:
     """The intervals that have text."""
-    grid = _open(path)
-    # praatio drops the minus sign of an interval's start.
-    if grid.minTimestamp < 0:
-        raise OutburstError(
-            f"{path} starts at {grid.minTimestamp:g} s, but a recording starts at 0 s. "
-            'Use "Shift times to..." in Praat, and save it again.'
-        )
-    for tier in grid.tiers:
-        if not isinstance(tier, textgrid.IntervalTier):
-            continue
-        intervals = tier.entries
-        # praatio ignores the stated counts, but a tier that spells out its pauses fills its time.
-        has_pauses = any(not interval.label for interval in intervals)
-        if has_pauses and intervals[-1].end < tier.maxTimestamp - _ROUNDING_SECONDS:
+    found = _TOKEN.finditer(read_text(path, str(path), Findings()).replace("\r\n", "\n"))
+    tokens = (token for token in found if token.lastindex)
+
+    def text() -> str:
+        return next(tokens)[1].replace('""', '"')
+
+    def number() -> float:
+        return float(next(tokens)[2])
+
+    name = None
+    try:
+        if not text().startswith("ooTextFile") or text() != "TextGrid":
+            raise ValueError
+        start, _, tiers = number(), number(), int(number())
+        if start < 0:
             raise OutburstError(
-                f"{path} seems cut short: tier {tier.name!r} stops at {intervals[-1].end:g} s "
-                f"of {tier.maxTimestamp:g} s. Copy it again, or save it again from Praat."
+                f"{path} starts at {start:g} s, but a recording starts at 0 s. "
+                'Use "Shift times to..." in Praat, and save it again.'
             )
-        yield from (Segment(tier.name, start, end, text) for start, end, text in intervals if text)
+        for _ in range(tiers):
+            kind, name, _, _, count = text(), text(), number(), number(), int(number())
+            for _ in range(count):
+                if kind != "IntervalTier":
+                    number(), text()
+                elif (interval := Segment(name, number(), number(), text().strip())).text:
+                    yield interval
+    except (StopIteration, ValueError, TypeError, AttributeError) as error:
+        if name is not None and isinstance(error, StopIteration):
+            cause = f"is cut short: tier {name!r} lacks its end. Copy it again."
+            raise OutburstError(f"{path} {cause}") from None
+        raise OutburstError(f"{path} is not a whole TextGrid. {_SAVE_AGAIN}") from None
 
 
 def textgrid_text(table: pd.DataFrame, *, seconds: float) -> str:
@@ -54,23 +68,3 @@ def textgrid_text(table: pd.DataFrame, *, seconds: float) -> str:
     ]
     grid = {"tiers": described, **extent}
     return getTextgridAsStr(grid, "long_textgrid", includeBlankSpaces=True)
-
-
-def _open(path: Path) -> textgrid.Textgrid:
-    try:
-        return textgrid.openTextgrid(
-            str(path),
-            includeEmptyIntervals=True,
-            reportingMode="silence",
-            duplicateNamesMode="rename",
-        )
-    except UnicodeError:
-        raise OutburstError(
-            f"{path} is not UTF-8 or UTF-16 text. In Praat, choose UTF-8 in the text writing "
-            'settings, then open it and choose "Save as text file".'
-        ) from None
-    except TextgridStateError as error:
-        cause = one_line(str(error))[:200]
-        raise OutburstError(f"{path} has faulty times ({cause}). Correct them.") from None
-    except PraatioException, ValueError, LookupError, AttributeError, TypeError:
-        raise OutburstError(f"{path} is not a whole TextGrid. {_SAVE_AGAIN}") from None

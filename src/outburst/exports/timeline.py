@@ -54,6 +54,6 @@ def write_timeline(timeline: Timeline, path: Path, *, force: bool = False) -> No
         case ".txt":
             write_remembered(path, audacity_text(table))
         case ".html":
-            write_whole(path, render_page(table, audio=timeline.audio, seconds=timeline.seconds))
+            write_whole(path, render_page(timeline))
         case _:
             tables.write_table(table, path)

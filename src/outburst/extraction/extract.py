@@ -14,7 +14,7 @@ from outburst.base.digest import digest_json
 from outburst.base.errors import OutburstError
 from outburst.base.parallel import map_ahead
 from outburst.corpora.checks.survey import parts_of
-from outburst.extraction.preprocess import WINDOWS, PreparedAudio, audio_settings
+from outburst.extraction.prepared import WINDOWS, PreparedAudio, audio_settings
 from outburst.extraction.recordings import check_unchanged
 from outburst.extraction.workers import Workers
 from outburst.features.extractor import Encode, Extractor, FrameExtractor

@@ -1,7 +1,6 @@
 """Clips as the encoders hear them: prepared audio, its augmented copies, and their windows."""
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache
 from itertools import groupby, islice
 from pathlib import Path
 
@@ -14,7 +13,6 @@ from outburst.audio.clips import (
     Augmentation,
     ClipAudio,
     augmented_copy,
-    degraded_copy,
     prepare,
     window,
     window_spans,
@@ -24,12 +22,12 @@ from outburst.audio.noises import Noises
 from outburst.base.digest import digest_bytes
 from outburst.base.parallel import map_ahead
 from outburst.corpora.checks.survey import parts_of
+from outburst.extraction.prepared import SETTINGS, WINDOWS, PreparedAudio
 from outburst.extraction.recordings import check_unchanged
 from outburst.store.cache import Store
 from outburst.store.reader import Arrays
 
 _CODE = {"revision": REVISION, "decoder": decode.REVISION}
-WINDOWS, _SETTINGS = "windows.parquet", "settings.json"
 
 
 Change = Callable[[np.ndarray, np.random.Generator], np.ndarray]
@@ -51,13 +49,15 @@ def preprocess(
     def shift(clip: np.ndarray, random: np.random.Generator) -> np.ndarray:
         return augmented_copy(clip, audio, augmentation, random)
 
-    def degrade(clip: np.ndarray, random: np.random.Generator) -> np.ndarray:
-        return degraded_copy(clip, audio, noises or (), random)
-
     if count := augmentation.copies:
         signature = {"kind": "copies", **augmentation.model_dump(include={"cents", "tempo"})}
         make_copies(clips, keys, count, shift, signature | shared, store, out)
     if count := augmentation.degraded:
+        from outburst.audio.degrade import degraded_copy  # slow to import
+
+        def degrade(clip: np.ndarray, random: np.random.Generator) -> np.ndarray:
+            return degraded_copy(clip, audio, noises or (), random)
+
         signature = {"kind": "degraded", "noise": noises and noises.digest}
         make_copies(clips, keys, count, degrade, signature | shared, store, out)
     copies = {"clips": 1, "copies": augmentation.copies, "degraded": augmentation.degraded}
@@ -103,7 +103,7 @@ def write_windows(
     recordings: list[str], counts: Mapping[str, int], audio: ClipAudio, out: Path
 ) -> None:
     """List the windows of each kind of copy. `copy` is empty for the clip itself."""
-    (out / _SETTINGS).write_text(audio.model_dump_json())
+    (out / SETTINGS).write_text(audio.model_dump_json())
     prepared, rows = PreparedAudio(out), []
     copies = [f"{kind}-{n + 1}" for kind, count in counts.items() for n in range(count)]
     for recording in recordings:
@@ -115,21 +115,6 @@ def write_windows(
                 rows.append((recording, copy, start, stop, key))
     table = pd.DataFrame(rows, columns=["recording", "copy", "start", "stop", "window"])
     table.to_parquet(out / WINDOWS)
-
-
-def audio_settings(folder: Path) -> ClipAudio:
-    return ClipAudio.model_validate_json((folder / _SETTINGS).read_bytes())
-
-
-class PreparedAudio:
-    def __init__(self, folder: Path) -> None:
-        self._open = cache(lambda kind: Arrays(folder / kind))
-
-    def clip(self, recording: str, copy: str = "") -> np.ndarray:
-        if not copy:
-            return self._open("clips").read(recording)
-        kind, _, number = copy.rpartition("-")
-        return self._open(kind).read(f"{recording}-{number}")
 
 
 def _prepare_clips(recordings: pd.DataFrame, audio: ClipAudio, store: Store, out: Path) -> None:

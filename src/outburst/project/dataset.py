@@ -13,7 +13,7 @@ from outburst.base.errors import OutburstError
 from outburst.base.workspace import Project
 from outburst.corpora.corpus import Corpus
 from outburst.extraction.chosen import chosen_extractors
-from outburst.extraction.preprocess import WINDOWS
+from outburst.extraction.prepared import WINDOWS
 from outburst.heads.batch import collate
 from outburst.store.reader import Arrays
 from outburst.tasks.clips.windows import Windows

@@ -3,6 +3,7 @@
 import posixpath
 import re
 from functools import cache
+from itertools import pairwise
 
 from outburst.audio.decode import SUFFIXES
 from outburst.base.errors import OutburstError
@@ -45,7 +46,7 @@ def _compile(pattern: str) -> tuple[int, list[re.Pattern[str]]]:
             "{emotion}/{speaker}_{} or {speaker:2}{:3}{emotion:1}{}."
         )
     fields = list(zip(parts[1::3], parts[2::3], literals[1:], strict=True))
-    for (_, width, between), (_, next_width, _) in zip(fields, fields[1:], strict=False):
+    for (_, width, between), (_, next_width, _) in pairwise(fields):
         if not (width or between or next_width):
             raise OutburstError(
                 f"In the pattern {pattern!r}, nothing tells where one field ends and the next "

@@ -9,7 +9,7 @@ import pandas as pd
 from outburst.base.workspace import Project
 from outburst.corpora.corpus import Target
 from outburst.evaluation.results import Results
-from outburst.extraction.preprocess import PreparedAudio, audio_settings
+from outburst.extraction.prepared import PreparedAudio, audio_settings
 from outburst.reporting.charts import Chart, Grid, scatter
 from outburst.reporting.findings import published
 from outburst.reporting.settings import Report

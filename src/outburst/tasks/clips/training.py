@@ -9,7 +9,7 @@ import pandas as pd
 from outburst.audio.clips import REVISION
 from outburst.base.workspace import Project
 from outburst.corpora.corpus import FINAL, Corpus, split_outputs
-from outburst.extraction.preprocess import WINDOWS, audio_settings
+from outburst.extraction.prepared import WINDOWS, audio_settings
 from outburst.extraction.workers import Compute
 from outburst.features.extractor import Extractor
 from outburst.features.hardware import choose_device

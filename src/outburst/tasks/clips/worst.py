@@ -8,7 +8,7 @@ from outburst.audio import RATE
 from outburst.audio.clips import FULL_SCALE, ClipAudio, window, window_spans
 from outburst.evaluation.results import Results
 from outburst.exports.sound import data_uri
-from outburst.extraction.preprocess import PreparedAudio
+from outburst.extraction.prepared import PreparedAudio
 from outburst.tasks.clips.answers import WORST, best_guesses, misses_by_target
 
 BARS = 90

@@ -17,7 +17,8 @@ from outburst.corpora.corpus import Corpus
 from outburst.corpora.findings import Findings
 from outburst.extraction.chosen import chosen_extractors
 from outburst.extraction.extract import extract_clips
-from outburst.extraction.preprocess import audio_settings, make_copies, preprocess, write_windows
+from outburst.extraction.prepared import audio_settings
+from outburst.extraction.preprocess import make_copies, preprocess, write_windows
 from outburst.extraction.recordings import corpus_folders, read_recordings
 from outburst.extraction.workers import Compute, Workers
 from outburst.features.egemaps import Egemaps

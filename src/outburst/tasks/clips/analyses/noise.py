@@ -4,7 +4,7 @@ import pandas as pd
 
 from outburst.evaluation.board import MAIN
 from outburst.extraction.extract import open_features
-from outburst.extraction.preprocess import WINDOWS
+from outburst.extraction.prepared import WINDOWS
 from outburst.reporting.charts import bars
 from outburst.reporting.findings import Finding, score_rows
 from outburst.scores.intervals import estimate
