@@ -4,6 +4,7 @@ stages:
   index:
     cmd: exec sh run-stage index
     always_changed: true
+    meta: {outburst: 2}
     outs:
       - data/stamps
       - data/clips/corpus
@@ -14,7 +15,7 @@ stages:
   preprocess-clips:
     cmd: exec sh run-stage preprocess
     deps:
-      - data/stamps/preprocess
+      - data/stamps/preprocess-clips
       - data/clips/recordings.parquet
     params: [clips.audio, clips.augment]
     outs:
@@ -23,8 +24,7 @@ stages:
   extract-clips:
     cmd: exec sh run-stage extract clips
     deps:
-      - data/stamps/extract
-      - data/stamps/clips-features
+      - data/stamps/extract-clips
       - data/clips/audio
     params: [clips.features]
     outs:
@@ -33,14 +33,14 @@ stages:
   train-clips:
     cmd: exec sh run-stage train clips
     deps:
-      - data/stamps/train
-      - data/stamps/clips-model
+      - data/stamps/train-clips
       - data/clips/corpus
       - data/clips/audio
       - data/clips/features
     params: [train, split, clips.head]
     outs:
       - models/clips
+      - data/clips/fits
       - data/clips/outputs.parquet
       - reports/clips/curves.csv:
           cache: false
@@ -48,7 +48,7 @@ stages:
   evaluate-clips:
     cmd: exec sh run-stage evaluate clips
     deps:
-      - data/stamps/evaluate
+      - data/stamps/evaluate-clips
       - data/clips/corpus
       - data/clips/outputs.parquet
     params: [report.by, report.team, report.submission]
@@ -64,8 +64,7 @@ stages:
   extract-bursts:
     cmd: exec sh run-stage extract bursts
     deps:
-      - data/stamps/extract
-      - data/stamps/bursts-features
+      - data/stamps/extract-bursts
       - data/bursts/recordings.parquet
     params: [bursts.features]
     outs:
@@ -74,7 +73,7 @@ stages:
   labels-bursts:
     cmd: exec sh run-stage labels
     deps:
-      - data/stamps/labels
+      - data/stamps/labels-bursts
       - data/bursts/corpus
       - data/bursts/features
     params: [bursts.labels, bursts.corpus.combine]
@@ -84,8 +83,7 @@ stages:
   train-bursts:
     cmd: exec sh run-stage train bursts
     deps:
-      - data/stamps/train
-      - data/stamps/bursts-model
+      - data/stamps/train-bursts
       - data/bursts/corpus
       - data/bursts/labels
       - data/bursts/features
@@ -99,7 +97,7 @@ stages:
   evaluate-bursts:
     cmd: exec sh run-stage evaluate bursts
     deps:
-      - data/stamps/evaluate
+      - data/stamps/evaluate-bursts
       - data/bursts/corpus
       - data/bursts/outputs.parquet
     params: [report.by]
@@ -112,6 +110,33 @@ stages:
       - reports/bursts/metrics.json:
           cache: false
 
+  extract-analyses:
+    foreach: ${analyses}
+    do:
+      cmd: exec sh run-stage extract_analyses ${item}
+      deps:
+        - data/stamps/extract_analyses-clips
+        - data/stamps/extract-clips
+        - data/clips/corpus
+        - data/clips/audio
+      params: [clips.features]
+      outs:
+        - data/clips/analyses/${item}
+  analyses:
+    foreach: ${analyses}
+    do:
+      cmd: exec sh run-stage analyses ${item}
+      deps:
+        - data/stamps/analyses-clips
+        - data/clips/analyses/${item}
+        - data/clips/corpus
+        - data/clips/features
+        - data/clips/fits
+        - data/clips/outputs.parquet
+        - models/clips
+      params: [train, split, clips.head]
+      outs:
+        - reports/clips/analyses/${item}
   report:
     cmd: exec sh run-stage report
     deps:
@@ -122,12 +147,13 @@ stages:
       - data/clips/scores.parquet
       - models/clips
       - reports/clips/curves.csv
+      - reports/clips/analyses
       - data/bursts/corpus
       - data/bursts/outputs.parquet
       - data/bursts/scores.parquet
       - models/bursts
       - reports/bursts/curves.csv
-    params: [train, split, report.audio]
+    params: [train, split, report.audio, analyses]
     outs:
       - reports/index.html
 
@@ -136,7 +162,7 @@ stages:
     do:
       cmd: exec sh run-stage tables ${item}
       deps:
-        - data/stamps/tables
+        - data/stamps/tables-${item}
         - data/${item}/corpus
         - data/${item}/outputs.parquet
         - data/${item}/scores.parquet

@@ -95,7 +95,7 @@ bursts:
       use: true
       model: openai/whisper-base
       layers: [2, 3, 4]
-      reach: 12
+      pieces: pauses
     egemaps:  # openSMILE's licence is non-commercial
       use: false
   head:

@@ -47,6 +47,16 @@ def write_audio(path, samples, rate=RATE):
     return path
 
 
+def voice(kind, seconds, seed=0, arousal=0):
+    """A generated vocal burst, or with the kind `talk` a stream of syllables."""
+    random = np.random.default_rng(seed)
+    if kind == "talk":
+        sound = demo.monologue(Voice.draw(random), seconds, random)[0]
+    else:
+        sound = demo.vocalise(Voice.draw(random), kind, arousal, 0, seconds, random)
+    return (0.5 * sound / np.abs(sound).max()).astype(np.float32)
+
+
 def write_hume(folder, audio="wav"):
     """Hume-VB with all four tasks: 28 clips to train on, 12 to validate and 8 with no labels."""
     clips = _clips()

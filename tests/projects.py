@@ -15,7 +15,8 @@ from ruamel.yaml import YAML
 
 from outburst.base.workspace import Project
 from outburst.corpora.demo import demo
-from outburst.corpora.source import Source
+from outburst.corpora.source import Sources
+from outburst.corpora.splits.rule import SplitRule
 from outburst.project import scaffold
 
 BIN = Path(sys.executable).parent
@@ -23,6 +24,8 @@ ROOT = Path(__file__).parent.parent
 WHISPER = "openai/whisper-tiny"
 QUICK = {
     "train.epochs": 4,
+    "compute.precision": "float32",
+    "clips.augment.degraded": 0,
     "clips.features.speech.model": WHISPER,
     "clips.features.speech.layers": [1, 2],
     "bursts.features.speech.model": WHISPER,
@@ -31,12 +34,17 @@ QUICK = {
 
 
 def make_project(folder, settings=(), *, clips=None, bursts=None, targets="", recipe="fast"):
+    """`clips` may be a list of corpora."""
     paths = {"clips": clips, "bursts": bursts}
     named = {"clips": targets, "bursts": "" if clips else targets}
-    if not targets and clips and (clips.parent / "README.md").exists():  # the demo's layout
+    if not targets and isinstance(clips, Path) and (clips.parent / "README.md").exists():
         named["clips"] = demo.TARGETS["clips"]
-    corpora = {task: Source(path=str(p), targets=named[task]) for task, p in paths.items() if p}
-    scaffold.init(folder, corpora, recipe=recipe)
+    corpora = {
+        task: Sources(path=[*map(str, p)] if isinstance(p, list) else str(p), targets=named[task])
+        for task, p in paths.items()
+        if p
+    }
+    scaffold.init(folder, corpora, recipe=recipe, rule=SplitRule(no_speakers=True))
     absent = tuple(task for task in paths if task not in corpora)
     change(folder, {k: v for k, v in QUICK.items() if not k.startswith(absent)} | dict(settings))
     run("git", "commit", "-am", "Train quickly", cwd=folder)
@@ -58,8 +66,13 @@ def change(folder, settings):
 def run_stages(folder, *only):
     """Run the stages of dvc.yaml in this process: all, or those whose names begin with `only`."""
     stages = YAML().load(folder / "dvc.yaml")["stages"]
-    commands = {name: stage["cmd"] for name, stage in stages.items() if "cmd" in stage}
-    commands |= {f"tables-{t}": f"run-stage tables {t}" for t in Project(folder).params["tables"]}
+    commands = {}
+    for name, stage in stages.items():
+        if "cmd" in stage:
+            commands[name] = stage["cmd"]
+        else:
+            for item in Project(folder).params[stage["foreach"].strip("${}")]:
+                commands[f"{name}-{item}"] = stage["do"]["cmd"].replace("${item}", item)
     with contextlib.chdir(folder):
         for name, command in commands.items():
             if name.startswith(only or ""):

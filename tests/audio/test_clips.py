@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from layouts import voice
 
 from outburst.audio import RATE
 from outburst.audio.augment import shift_and_warp
@@ -13,7 +14,7 @@ from outburst.audio.clips import (
     window,
     window_spans,
 )
-from outburst.audio.voiced import sounding, stretches
+from outburst.audio.degrade import degraded_copy, over_telephone, with_noise
 
 TONE = np.sin(2 * np.pi * 400 * np.arange(RATE) / RATE).astype(np.float32)
 
@@ -57,10 +58,36 @@ def test_a_copy_follows_its_seed():
     assert np.array_equal(first, again) and not np.array_equal(first, other)
 
 
-def test_voiced_stretches_skip_noise_and_clicks_and_fit_a_window():
-    power = np.full(3000, 1e-6)
-    power[200:300] = power[500:502] = power[1000:2000] = 1e-2
-    found = stretches(power, sounding(power), 3.5)
-    assert found[0] == (1.95, 3.05)
-    assert (found[1][0], found[-1][1]) == (9.95, 20.05)
-    assert all(0 < end - start <= 3.5 for start, end in found)
+def test_the_papers_rule_cuts_inner_silences_too():
+    sound = np.concatenate([TONE, np.zeros(RATE), TONE])
+    assert [len(prepare(sound, ClipAudio(pauses=p))) / RATE for p in ("keep", "cut")] == [3, 2]
+
+
+def test_the_detector_finds_a_clips_ends_in_noise_where_the_level_cannot():
+    sound = np.pad(laugh := voice("laugh", 1.2), 3 * RATE)
+    noisy = with_noise(sound, np.random.default_rng(0).normal(size=len(sound)), 12, laugh.var())
+    assert len(prepare(noisy, ClipAudio())) == len(noisy)
+    assert len(prepare(noisy, ClipAudio(trim="voice"))) / RATE == pytest.approx(1.25, abs=0.25)
+
+
+def test_a_sound_that_is_no_voice_is_trimmed_by_its_level():
+    hiss = np.pad(np.random.default_rng(0).normal(0, 0.1, RATE), RATE)
+    assert len(prepare(hiss, ClipAudio(trim="voice"))) == RATE
+
+
+def test_the_telephone_keeps_only_its_band():
+    spectrum = np.abs(np.fft.rfft(over_telephone(np.random.default_rng(0).normal(size=RATE))))
+    assert spectrum[500:3000].mean() > 20 * max(spectrum[:100].mean(), spectrum[5000:].mean())
+
+
+def test_a_degraded_copy_follows_its_seed_and_takes_the_given_noise():
+    clip, whine = prepare(TONE, ClipAudio()), [np.sin(2 * np.pi * 1500 * np.arange(RATE) / RATE)]
+
+    def copies(noises):
+        return [
+            degraded_copy(clip, ClipAudio(), noises, np.random.default_rng(n)) for n in range(12)
+        ]
+
+    assert all(map(np.array_equal, copies([]), copies([])))
+    made, given = (sum(np.abs(np.fft.rfft(c, RATE))[1500] for c in copies(n)) for n in ([], whine))
+    assert given > 10 * made

@@ -133,3 +133,49 @@ def test_padding_after_an_mp3_and_two_joined_ones_decode(tmp_path):
     for tail, seconds in ((bytes(2000), 2), (content, 4)):
         path.write_bytes(content + tail)
         assert len(read(path)) / RATE == pytest.approx(seconds, abs=0.3)
+
+
+def test_a_wav_that_is_cut_short_is_named_unless_it_states_no_length(tmp_path):
+    content = write_audio(path := tmp_path / "a.wav", tone(3)).read_bytes()[:32_078]
+    path.write_bytes(content)
+    with pytest.raises(AudioError, match="cut short"):
+        read(path)
+    size = content.index(b"data") + 4
+    path.write_bytes(b"RIFF" + b"\xff" * 4 + content[8:size] + b"\xff" * 4 + content[size + 4 :])
+    assert len(read(path)) == pytest.approx(RATE, abs=40)
+
+
+def test_a_git_lfs_pointer_says_what_to_run(tmp_path):
+    (tmp_path / "a.wav").write_text("version https://git-lfs.github.com/spec/v1\nsize 9\n")
+    with pytest.raises(AudioError, match="git lfs pull"):
+        read(tmp_path / "a.wav")
+
+
+def write_tracks(path, codec, tracks, rate=44_100):
+    with av.open(str(path), "w") as media:
+        streams = [media.add_stream(codec, rate=rate, layout="mono") for _ in tracks]
+        for stream, samples in zip(streams, tracks, strict=True):
+            frame = av.AudioFrame.from_ndarray(samples[None].astype("f"), "fltp", "mono")
+            frame.sample_rate = RATE
+            media.mux(stream.encode(frame) + stream.encode(None))
+    return path
+
+
+def test_a_second_sound_track_is_a_second_channel(tmp_path):
+    path = write_tracks(tmp_path / "a.mov", "aac", [0 * tone(), tone()])
+    assert read(path, channel=0).std() < 0.01 < 0.3 < read(path, channel=1).std()
+
+
+@pytest.mark.parametrize(("name", "codec"), [("a.flv", "libmp3lame"), ("a.mpg", "mp2")])
+def test_older_video_formats_decode(tmp_path, name, codec):
+    samples = read(write_tracks(tmp_path / name, codec, [tone()]))
+    assert np.abs(np.fft.rfft(samples, RATE)).argmax() == 440
+
+
+def test_an_mp3_may_change_its_rate(tmp_path):
+    parts = [
+        write_tracks(tmp_path / "a.mp3", "libmp3lame", [tone(2)], r).read_bytes()
+        for r in (RATE, 44_100)
+    ]
+    (tmp_path / "a.mp3").write_bytes(b"".join(parts))
+    assert len(read(tmp_path / "a.mp3")) / RATE == pytest.approx(4, abs=0.3)

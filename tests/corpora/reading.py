@@ -8,14 +8,17 @@ from layouts import write_audio
 from outburst.audio import RATE
 from outburst.base.errors import OutburstError
 from outburst.corpora.read import guess_task, read_corpus
-from outburst.corpora.source import Source
+from outburst.corpora.source import Sources
 from outburst.corpora.splits.rule import SplitRule
 
 
-def read(path, *, task=None, folds=0, memo=None, **source):
-    source = Source(path=str(path), **source)
-    task = task or guess_task(source, path.parent)
-    return read_corpus(task, source, SplitRule(folds=folds), root=path.parent, memo=memo)
+def read(path, *, task=None, memo=None, **settings):
+    """`path` may be a list. The settings are those of a corpus and of the split."""
+    split = {name: settings.pop(name) for name in SplitRule.model_fields if name in settings}
+    paths = path if isinstance(path, list) else [path]
+    source, root = Sources(path=[*map(str, paths)], **settings), paths[0].parent
+    rule = SplitRule(**{"no_speakers": True} | split)
+    return read_corpus(task or guess_task(source, root), source, rule, root=root, memo=memo)
 
 
 def refusal(path, **options):

@@ -50,7 +50,7 @@ def test_checking_loads_no_model_library(clips):
     script = (
         "import sys; from pathlib import Path; from outburst.corpora import describe, read, source;"
         "describe.describe(read.read_corpus('clips', source.Source(path=sys.argv[1]),"
-        "source.SplitRule(), root=Path(), memo=None));"
+        "read.SplitRule(), root=Path(), memo=None));"
         "print({'torch', 'transformers', 'opensmile'} & set(sys.modules))"
     )
     output = subprocess.check_output([sys.executable, "-c", script, clips.manifest()], text=True)
@@ -107,13 +107,14 @@ def test_the_description_gives_counts_length_speakers_and_spread(clips):
     assert "12 clips, 1.2 seconds, 6 speakers" in text
     assert "joy: 0 to 1.1, mean 0.55" in text
     assert "kind: 2 classes: a 4, b 8" in text
-    assert "too kind" not in text
+    assert "marked" not in text
 
 
-def test_scores_are_called_too_kind_where_speakers_are_unknown(clips):
-    assert "names no speakers" in notes(read(clips.manifest(speaker="")))
-    clips.table.loc[:1, "speaker"] = ""
-    assert "for 2 of 12 rows" in notes(read(clips.manifest()))
+def test_a_corpus_with_no_speakers_stops_or_marks_its_scores(clips):
+    assert "--no-speakers" in refusal(clips.manifest(speaker=""), no_speakers=False)
+    assert "speakers unknown" in read(clips.manifest(speaker="")).summary.marks[0]
+    clips.table.loc[:1, "speaker"] = ["", "Unknown"]
+    assert "2 of 12 rows are of no known speaker" in notes(read(clips.manifest()))
 
 
 def test_only_changed_audio_is_decoded_again(clips, monkeypatch):

@@ -4,7 +4,6 @@ from pathlib import Path
 import layouts
 import pytest
 from corpora.reading import read
-from outburst.corpora.layouts.emogator import is_test_speaker
 
 from outburst.base.errors import OutburstError
 from outburst.corpora.layouts.download import get_emogator
@@ -36,7 +35,6 @@ def test_emogator_is_fetched_at_its_commit_and_read_by_its_names(origin, tmp_pat
     assert corpus.summary.protocol == "5 speaker-disjoint folds"
     assert corpus.summary.targets[0].classes == ("Amusement", "Disgust", "Fear", "Relief")
     assert (corpus.items.speaker[0], corpus.labels.emotion[0]) == ("000001", "Amusement")
-    assert set(filter(is_test_speaker, corpus.items.speaker)) == {"000005"}
 
 
 def test_emogator_can_fill_the_working_directory_and_is_fetched_once(origin, tmp_path, monkeypatch):

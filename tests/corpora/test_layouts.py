@@ -4,7 +4,7 @@ import layouts
 import numpy as np
 import pandas as pd
 import pytest
-from corpora.reading import assert_same, noise, notes, read, refusal
+from corpora.reading import assert_same, noise, read, refusal
 
 from outburst.corpora.corpus import Corpus
 from outburst.corpora.describe import describe
@@ -98,7 +98,7 @@ def test_a_folder_for_each_class_needs_no_manifest(tmp_path):
     assert corpus.labels.label.tolist() == [file.split("/")[0] for file in corpus.items.file]
     assert len(corpus.items) == 48
     assert list(corpus.summary.left_out) == ["stray.wav"]
-    assert "too kind" in notes(corpus)
+    assert "speakers unknown" in corpus.summary.marks[0]
 
 
 def test_class_folders_may_lie_in_split_folders(tmp_path):

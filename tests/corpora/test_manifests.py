@@ -12,13 +12,13 @@ from outburst.corpora.listing import list_audio
 def test_a_clips_manifest_reads_the_same_however_it_is_saved(clips):
     clips.table.loc[0, "file"] = "audio/Zoë rit 1.wav"
     layouts.write_audio(clips.audio(0), noise(99))
-    speakers = ["007", "7", "José"] * 4
-    manifest = clips.manifest(speaker=speakers, kind=["None", "NA"] * 6, sex="f")
+    speakers = ["007", "8", "José"] * 4
+    manifest = clips.manifest(speaker=speakers, kind=["None", "joy"] * 6, sex="f")
     clean = read(manifest, targets="joy,kind")
     for copy in layouts.messy_copies(manifest).values():
         assert_same(read(copy, targets="joy,kind"), clean)
-    assert set(clean.items.speaker) == {"007", "7", "José"}
-    assert clean.summary.targets[1].classes == ("NA", "None")
+    assert set(clean.items.speaker) == {"007", "8", "José"}
+    assert clean.summary.targets[1].classes == ("None", "joy")
 
 
 def test_a_bursts_manifest_reads_the_same_however_it_is_saved(recordings):

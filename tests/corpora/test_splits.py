@@ -7,9 +7,9 @@ from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 from outburst.corpora.checks.groups import link_groups
-from outburst.corpora.draft import make_rows
+from outburst.corpora.draft import Draft, make_rows
 from outburst.corpora.findings import Findings
-from outburst.corpora.splits.folds import deal_folds, set_aside
+from outburst.corpora.splits.folds import Strata, deal_folds, set_aside
 from outburst.corpora.splits.protocol import make_splits
 from outburst.corpora.splits.rule import SplitRule
 
@@ -29,7 +29,11 @@ def rows_of(links):
 def split(rows, rule):
     rows = rows.assign(group=link_groups(rows, Findings()))
     assume(rows.group.nunique() >= rule.folds)
-    return make_splits(rows, "", "clips", 5, rule, Findings())[0]
+    return make_splits(Draft("", rows), "", rule, Findings())[0]
+
+
+def unlabelled(groups):
+    return groups, Strata.of(pd.DataFrame(index=groups.index))
 
 
 def groups_of(sizes):
@@ -60,7 +64,7 @@ def test_a_split_never_depends_on_the_order_of_rows(links, rule, seed):
 @QUICK
 @given(st.integers(5, 40), st.integers(2, 5), st.integers(0, 9))
 def test_equal_groups_fill_the_folds_evenly(groups, folds, seed):
-    counts = deal_folds(groups_of([3] * groups), folds, seed).value_counts()
+    counts = np.bincount(deal_folds(*unlabelled(groups_of([3] * groups)), folds, seed))
     assert len(counts) == folds
     assert counts.max() - counts.min() <= 3
 
@@ -68,7 +72,7 @@ def test_equal_groups_fill_the_folds_evenly(groups, folds, seed):
 @QUICK
 @given(SIZES, st.floats(0, 0.5))
 def test_validation_takes_some_groups_and_never_all(sizes, share):
-    aside = set_aside(groups_of(sizes), share, "seed")
+    aside = set_aside(*unlabelled(groups_of(sizes)), share, "seed")
     assert aside.any() and not aside.all()
 
 
@@ -119,3 +123,25 @@ def test_one_long_file_is_split_with_a_warning(tmp_path):
     corpus = read(save(table.assign(joy=range(6)), tmp_path / "clips.csv"))
     assert len(corpus.scored_fits) == 5
     assert "parts of one file are on both sides" in notes(corpus)
+
+
+@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize("folds", [3, 5])
+def test_every_set_holds_every_class_where_each_speaker_shows_one(seed, folds):
+    sizes = {"sob": [40, 38, 5, 3, 2], "hum": [18] * 5, "yell": [41, 22, 10, 9, 9]}
+    clips = [
+        (f"{k}{n}", k) for k, each in sizes.items() for n, s in enumerate(each) for _ in range(s)
+    ]
+    speaker, kind = zip(*clips, strict=True)
+    rows = make_rows(range(len(clips)), speaker=speaker, group=speaker)
+    draft = Draft("", rows, pd.DataFrame({"kind": kind}))
+    for _, roles in make_splits(draft, "", SplitRule(folds=folds, seed=seed), Findings())[
+        0
+    ].items():
+        assert (draft.labels.kind.groupby(roles).nunique() == 3).all()
+
+
+def test_folds_share_out_speakers_whose_ratings_differ():
+    level = np.repeat(np.arange(20.0), 5)
+    fold = deal_folds(level.astype(str), Strata.of(pd.DataFrame({"joy": level})), 5, 0)
+    assert all(sorted(set(level[fold == number] // 5)) == [0, 1, 2, 3] for number in range(5))

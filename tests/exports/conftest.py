@@ -26,8 +26,3 @@ def odd_texts():
         "a\ttab",
         "Zoë 笑 😀",
     ]
-
-
-@pytest.fixture(autouse=True)
-def own_cache(tmp_path_factory, monkeypatch):
-    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))

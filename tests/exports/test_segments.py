@@ -78,7 +78,7 @@ def test_elan_gives_its_time_aligned_tiers_on_the_recordings_clock(tmp_path):
     assert rows(tmp_path / "t.eaf") == expected
 
 
-@pytest.mark.parametrize("name", ["t.eaf", "t.TextGrid"])
+@pytest.mark.parametrize("name", ["t.eaf", "t.TextGrid"])  # Audacity's holds one line a label
 def test_a_timeline_can_be_read_as_segments_again(tmp_path, timeline, odd_texts, name):
     table = timeline(*(("A", at, at + 1, text) for at, text in enumerate(odd_texts)))
     write_timeline(Timeline(table, tmp_path / "talk.wav", 20), tmp_path / name)
@@ -136,10 +136,45 @@ def test_a_faulty_rttm_line_is_named(tmp_path, line, complaint):
         rows(rttm(tmp_path, turn(), line))
 
 
-@pytest.mark.parametrize("name", ["t.TextGrid", "t.eaf", "t.rttm", "t.srt"])
+@pytest.mark.parametrize("name", ["t.TextGrid", "t.eaf", "t.rttm", "t.txt", "t.json", "t.srt"])
 @pytest.mark.parametrize("content", [None, b"", b"\x80\xff\x00", b"some words", b"<a/>", b"[1]"])
 def test_a_bad_file_is_named(tmp_path, name, content):
     if content is not None:
         (tmp_path / name).write_bytes(content)
     with pytest.raises(OutburstError, match=name):
         rows(tmp_path / name)
+
+
+@pytest.mark.parametrize("command", ["Save as text file", "Save as short text file"])
+@pytest.mark.parametrize(
+    ("old", "new"), [("1.5", "15e-1"), ("number =", "time ="), ("xmax = 1.5", "xmax = 1.5000001")]
+)
+def test_a_textgrid_is_read_as_praat_reads_it(tmp_path, command, old, new):
+    path = from_praat(tmp_path / "t.TextGrid", "item [2]: 3", command)
+    clean = rows(path)
+    path.write_text(path.read_text().replace(old, new).rstrip())
+    assert rows(path) == clean and clean[0][3] == "item [2]: 3"
+
+
+def test_elan_needs_no_schema_and_no_address_for_its_licence(tmp_path):
+    (tmp_path / "t.eaf").write_text(
+        '<ANNOTATION_DOCUMENT><LICENSE>CC0</LICENSE><TIME_ORDER><TIME_SLOT TIME_SLOT_ID="a" '
+        'TIME_VALUE="0"/><TIME_SLOT TIME_SLOT_ID="b" TIME_VALUE="500"/></TIME_ORDER>'
+        '<TIER TIER_ID="Bo"><ANNOTATION><ALIGNABLE_ANNOTATION TIME_SLOT_REF1="a" '
+        'TIME_SLOT_REF2="b"/></ANNOTATION></TIER></ANNOTATION_DOCUMENT>'
+    )
+    assert rows(tmp_path / "t.eaf") == [("Bo", 0, 0.5, "", None)]
+
+
+def test_audacitys_labels_and_whisperxs_speakers_are_segments(tmp_path):
+    (tmp_path / "t.txt").write_text(
+        "0,5\t1,5\tha ha\r\n\\\t100\t900\r\n2\t2\tpoint\n2\t3\t[Bo] oh\n"
+    )
+    assert rows(tmp_path / "t.txt") == [
+        ("labels", 0.5, 1.5, "ha ha", None),
+        ("Bo", 2, 3, "oh", None),
+    ]
+    (tmp_path / "t.json").write_text(
+        '{"segments": [{"start": 1, "end": 2, "text": " Hi", "speaker": "S0"}]}'
+    )
+    assert rows(tmp_path / "t.json") == [("S0", 1, 2, "Hi", None)]

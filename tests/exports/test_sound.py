@@ -20,10 +20,10 @@ def test_a_clip_is_small_and_keeps_its_length_and_timing():
 
 
 def test_the_waveform_is_the_same_however_the_blocks_fall():
-    samples = np.random.default_rng(0).normal(size=RATE)
-    whole, parted = Waveform(), Waveform()
+    samples = np.random.default_rng(0).normal(size=(1, RATE))
+    whole, parted = Waveform(1), Waveform(1)
     list(whole.follow([samples]))
-    passed = list(parted.follow(np.split(samples, [7, 100, 5001])))
-    assert np.array_equal(np.concatenate(passed), samples)
-    assert len(whole.heights()) == 100
+    passed = list(parted.follow(np.hsplit(samples, [7, 100, 5001])))
+    assert np.array_equal(np.hstack(passed), samples)
+    assert len(whole.heights()[0]) == 100
     assert parted.heights() == whole.heights()

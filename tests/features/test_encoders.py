@@ -1,4 +1,8 @@
+import http.server
 import json
+import shutil
+import sys
+import threading
 
 import numpy as np
 import pytest
@@ -8,14 +12,17 @@ import torch
 import transformers
 from hypothesis import given
 from hypothesis import strategies as st
-from projects import WHISPER
+from projects import WHISPER, run
 
 from outburst.audio import RATE
 from outburst.base.errors import OutburstError
 from outburst.corpora.demo import demo
 from outburst.corpora.demo.voice import Voice
-from outburst.features.compute import BatchedEncoder, length_sorted_batches
+from outburst.features import hardware, products
+from outburst.features.batches import length_sorted_batches
+from outburst.features.compute import BatchedEncoder
 from outburst.features.egemaps import Egemaps
+from outburst.features.graphs import graph_encoder
 from outburst.features.image import MelImage
 from outburst.features.speech import Speech
 
@@ -150,3 +157,63 @@ def test_a_batch_that_overflows_in_half_precision_is_encoded_again_in_full():
             return super().forward(sounds, lengths)
 
     assert (BatchedEncoder(Overflowing(), "cpu")([np.ones(4, np.float32)])[0] == 2).all()
+
+
+def cosine(a, b):
+    a, b = (each.astype(float).ravel() for each in (a, b))
+    return a @ b / np.linalg.norm(a) / np.linalg.norm(b)
+
+
+@pytest.mark.parametrize("device", ["cpu", *["cuda"] * torch.cuda.is_available()])
+def test_the_fastest_precision_stays_close_to_float32_in_any_batch(device):
+    speech = Speech(model=WHISPER, layers=(1, 4)).pinned()
+    exact, fast = speech.load("cpu"), speech.at("auto").load(device)
+    for sound, expected, together in zip(SOUNDS, exact(SOUNDS), fast(SOUNDS), strict=True):
+        assert min(cosine(together, expected), cosine(together, fast([sound])[0])) > 0.998
+
+
+def test_the_traced_encoder_and_the_public_operators_give_the_same_features(monkeypatch):
+    speech = Speech(model=WHISPER, layers=(1, 4)).pinned()
+    expected = speech.load("cpu")(SOUNDS)
+    monkeypatch.setattr(products, "_OPERATORS", ("_gone_in_this_release",))
+    for encode in (graph_encoder(speech), speech.load("cpu")):
+        for found, own in zip(encode(SOUNDS), expected, strict=True):
+            assert_close(found, own)
+
+
+def test_a_checkpoint_that_asks_for_eager_attention_lets_no_padding_in(tmp_path, small_encoders):
+    folder = shutil.copytree(small_encoders["hubert"], tmp_path / "eager")
+    config = json.loads((folder / "config.json").read_text())
+    asked = {"attn_implementation": "eager", "hidden_act": "relu"}  # so that its own layers run
+    (folder / "config.json").write_text(json.dumps(config | asked))
+    encode = Speech(model=str(folder), layers=(2,)).load("cpu")
+    assert_close(encode(SOUNDS)[1], encode(SOUNDS[1:2])[0])
+
+
+def test_auto_passes_over_a_gpu_that_torch_cannot_run_and_says_so(monkeypatch, capsys):
+    if torch.cuda.is_available():
+        pytest.skip("this GPU runs")
+    monkeypatch.setattr(torch.cuda, "is_available", lambda: True)
+    assert hardware.choose_device.__wrapped__("auto").type == "cpu"
+    assert "Device: cpu, as torch" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize(
+    ("code", "remedy"), [("GatedRepo", "accept its terms"), ("RepoNotFound", "spelling")]
+)
+def test_a_gated_or_mistyped_model_says_what_to_do(code, remedy):
+    class Hub(http.server.BaseHTTPRequestHandler):
+        def do_GET(self):
+            self.send_response(401)
+            self.send_header("X-Error-Code", code)
+            self.end_headers()
+
+    script = "from outburst.features.speech import Speech\ntry: Speech(model='a/b').pinned()\n"
+    with http.server.HTTPServer(("127.0.0.1", 0), Hub) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        hub = f"http://127.0.0.1:{server.server_port}"
+        said = run(
+            sys.executable, "-c", f"{script}except Exception as e: print(e)", HF_ENDPOINT=hub
+        )
+        server.shutdown()
+    assert remedy in said

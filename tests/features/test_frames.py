@@ -16,6 +16,25 @@ class Sampler(FrameExtractor):
     margin_frames = 2
 
 
+class Pausing(Sampler):
+    @property
+    def cuts_at_pauses(self):
+        return True
+
+
+@pytest.mark.parametrize("seconds", [0.01, 3, 16, 70])
+def test_pieces_between_pauses_cover_every_frame_however_the_sound_arrives(seconds):
+    sound = np.random.default_rng(0).normal(size=round(seconds * RATE)).astype(np.float32)
+    sound[5 * RATE : 45 * RATE] = 0
+
+    def frames(blocks):
+        pieces = np.array_split(sound, blocks)
+        return [*stream_frames(pieces, Pausing(kind="x"), lambda all: [p[::FRAME] for p in all])]
+
+    assert [len(each) for each in frames(1)] == [len(each) for each in frames(23)]
+    np.testing.assert_allclose(np.hstack(frames(23)), np.pad(sound, (0, 1))[::FRAME], atol=0.2)
+
+
 @given(st.integers(1, 30 * FRAME), st.integers(1, 9))
 def test_frame_n_is_sample_640_n_for_any_length_and_blocks(length, blocks):
     sound = np.arange(1, length + 1, dtype=np.float32)

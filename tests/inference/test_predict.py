@@ -1,3 +1,4 @@
+import io
 import json
 import shutil
 
@@ -6,8 +7,8 @@ import pandas as pd
 import pytest
 import soundfile
 import torch
-from layouts import write_audio
-from projects import metrics, predictions, run
+from layouts import write_audio, write_raw_ratings
+from projects import make_project, metrics, predictions, run, run_stages, with_split
 from sklearn.linear_model import RidgeCV
 
 import outburst
@@ -56,6 +57,15 @@ def test_arrays_of_any_type_and_shape_score_as_their_file(model, clip):
     np.testing.assert_allclose(found[RATINGS], model.predict([clip] * 6)[RATINGS], atol=1e-2)
     with pytest.raises(outburst.OutburstError, match="rate=16000"):
         model.predict(samples)
+
+
+def test_bytes_open_files_and_wide_integers_score_and_the_rest_is_named(model, clip):
+    wide = soundfile.read(clip, dtype="int16")[0].astype(np.int32)
+    found = model.predict([clip, clip.read_bytes(), io.BytesIO(clip.read_bytes()), wide], rate=RATE)
+    assert np.ptp(found.arousal_pred) < 1e-3
+    for given, words in ((None, "is None"), (np.ones((8, RATE)), "may be clips or channels")):
+        with pytest.raises(outburst.OutburstError, match=words):
+            model.predict(given, rate=RATE)
 
 
 def test_a_long_file_is_scored_on_all_of_it(model, clip, clips_corpus):
@@ -138,7 +148,9 @@ def test_evaluate_matches_classes_by_name_and_refuses_unknown_ones(model, clips_
     scores = outburst.evaluate(model, other, targets=["kind"]).query(
         "model == 'model' and subset == ''"
     )
-    right = model.predict(other).kind_pred.str.upper() == table.kind.to_numpy()
+    possible = model.predict(other).filter(like="kind_p_").drop(columns="kind_p_gasp")
+    right = possible.idxmax(axis=1).str.removeprefix("kind_p_").str.upper() == table.kind.to_numpy()
+    assert "among the 3 classes" in scores.marks.iloc[0]
     assert scores.set_index("metric").value["accuracy"] == pytest.approx(right.mean())
     table.replace("SIGH", "yawn").to_csv(other, index=False)
     with pytest.raises(outburst.OutburstError, match="holds yawn"):
@@ -173,3 +185,26 @@ def test_evaluate_knows_training_audio_in_another_format_and_its_speaker(model, 
     (tmp_path / "clips.csv").write_text(rows)
     with pytest.raises(outburst.OutburstError, match="or from its speakers"):
         outburst.evaluate(model, tmp_path / "clips.csv", targets=["kind"], split="test")
+
+
+def test_evaluate_knows_its_speakers_by_name_and_its_scales(model, clips_corpus, tmp_path):
+    table = pd.read_csv(clips_corpus).query("speaker == 's01'")
+    for file in table.file:
+        write_audio(tmp_path / f"{file}.mp3", soundfile.read(clips_corpus.parent / file)[0])
+    table = table.assign(file=table.file + ".mp3")
+    table.to_csv(copies := tmp_path / "copies.csv", index=False)
+    with pytest.raises(outburst.OutburstError, match=r"speakers named s01.*--other-speakers"):
+        outburst.evaluate(model, copies)
+    table.assign(arousal=4 + 3 * table.arousal).to_csv(copies, index=False)
+    with pytest.raises(outburst.OutburstError, match="different scales"):
+        outburst.evaluate(model, copies, other_speakers=True)
+    (tmp_path / "c.yaml").write_text("path: copies.csv\nscale: {arousal: [1, 7]}")
+    scores = outburst.evaluate(model, tmp_path / "c.yaml", other_speakers=True)
+    assert scores.query("target == 'arousal' and metric == 'ccc'").value.iloc[0] > 0.7
+
+
+def test_evaluate_leaves_out_validation_clips_and_combines_raters_as_the_model_did(tmp_path):
+    manifest = with_split(write_raw_ratings(tmp_path / "corpus"), val=["s4"], test=["s5", "s6"])
+    project = make_project(tmp_path / "p", {"clips.corpus.combine": "agreement"}, clips=manifest)
+    scores = outburst.evaluate(outburst.load(run_stages(project) / "models/clips"), manifest)
+    assert scores.value[0] == pytest.approx(metrics(project)["mean_ccc"], abs=5e-4)

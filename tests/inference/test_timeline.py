@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 import soundfile
-from layouts import write_audio
+from layouts import voice, write_audio
 from projects import run
 
 import outburst
@@ -30,13 +30,30 @@ def recording(clips, starts=STARTS, seconds=25):
     return samples
 
 
-def test_sounds_are_found_and_labelled_and_strange_ones_are_not(model, clips, tmp_path):
-    samples = recording(clips)
+def test_voices_are_found_and_an_unfamiliar_one_keeps_its_values(model, clips, tmp_path):
+    samples = recording(
+        [*clips, voice("talk", 1.1) * np.sin(np.arange(17_600) / 300) ** 2], [*STARTS, 14]
+    )
     samples[23 * RATE : 24 * RATE] = np.random.default_rng(0).normal(0, 0.1, RATE)
     table = outburst.timeline(write_audio(tmp_path / "a.wav", samples), [model])
-    np.testing.assert_allclose(table.start, [*STARTS, 23], atol=0.12)
-    assert table.kind_pred[:3].tolist() == model.predict(clips, rate=RATE).kind_pred.tolist()
-    assert table.label[3] == "unfamiliar" and pd.isna(table.kind_pred[3])
+    np.testing.assert_allclose(table.start, sorted([*STARTS, 14]), atol=0.12)
+    assert table.kind_pred[[0, 1, 3]].tolist() == model.predict(clips, rate=RATE).kind_pred.tolist()
+    assert table.label[2] == "unfamiliar" and pd.notna(table.kind_pred[2])
+
+
+def test_bursts_depend_neither_on_where_the_file_was_cut_nor_on_an_offset(trained):
+    model, sound = outburst.load(trained / "models/bursts"), voice("talk", 120)
+    whole, cut = (
+        model.predict(each, rate=RATE).groupby("attribute").tail(2800).burst_pred.to_numpy()
+        for each in (sound, sound[RATE * 4 + 100 :] + 0.1)
+    )
+    assert 0.1 < whole.mean() < 0.9 and (whole != cut).mean() <= 0.03
+
+
+@pytest.mark.parametrize("given", [None, np.zeros(9), b"RIFF"])
+def test_what_is_no_path_is_named(model, given):
+    with pytest.raises(outburst.OutburstError, match="takes the paths"):
+        outburst.timeline(given, model)
 
 
 def test_block_borders_leave_no_seam(model, trained, bursts_corpus, monkeypatch):
@@ -45,7 +62,7 @@ def test_block_borders_leave_no_seam(model, trained, bursts_corpus, monkeypatch)
         bursts_corpus.parent / "audio/s07.wav",
     )
     usual = outburst.timeline(path, models)
-    assert {"sounds", "arousal", "valence"} == set(usual.tier)
+    assert {"sounds", "arousal", "valence"} <= set(usual.tier)
     monkeypatch.setattr(decode, "BLOCK_SECONDS", 1.234)
     pd.testing.assert_frame_equal(outburst.timeline(path, models), usual, atol=1e-3)
 

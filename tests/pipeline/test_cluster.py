@@ -13,6 +13,7 @@ from dask_jobqueue import SLURMCluster
 from distributed import Client
 from projects import BIN, change, copy_project, environment, make_project, run, run_stages
 
+from outburst.base.errors import OutburstError
 from outburst.extraction.workers import Compute, Workers, slurm_options
 from outburst.store import cache
 from outburst.store.shard import open_shard
@@ -104,5 +105,21 @@ def test_a_slurm_job_runs_one_encoder_on_all_its_cores_over_tls(tmp_path):
     with SLURMCluster(**options) as cluster:
         script = cluster.job_script()
     assert f"--tls-key {tmp_path}/" in script
-    for words in ("--cpus-per-task=8", "--nthreads 1", "OMP_NUM_THREADS=8", "tls://127.0.0.1"):
+    for words in (
+        "--cpus-per-task=8",
+        "-t 24:00:00",
+        "--nthreads 1",
+        "OMP_NUM_THREADS=8",
+        "tls://127.0.0.1",
+    ):
         assert words in script
+
+
+def test_a_cluster_whose_workers_have_all_ended_stops_the_wait(tmp_path, scheduler, monkeypatch):
+    monkeypatch.setattr("outburst.extraction.workers.DESERTED_SECONDS", 1)
+    client, _ = scheduler
+    for worker in client.run(os.getpid).values():
+        os.kill(worker, signal.SIGKILL)
+    settings = Compute(cluster=client.scheduler.address)
+    with Workers(settings, tmp_path) as workers, pytest.raises(OutburstError, match="walltime"):
+        list(workers.map(str.__add__, "a"))

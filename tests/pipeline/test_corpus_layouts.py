@@ -71,10 +71,11 @@ def test_cross_validating_hume_writes_no_submission_but_keeps_dvcs_out(tmp_path)
 
 def test_the_paper_recipe_runs_with_a_small_hubert(tmp_path, small_encoders):
     settings = {
-        "split.folds": 2,
+        "split.folds": 3,
         "clips.features.speech.model": small_encoders["hubert-as-large"],
         "clips.features.speech.layers": [-1],
         "clips.augment.copies": 1,
+        "clips.features.image.resize": 64,
     }
     clips = layouts.write_raw_ratings(tmp_path / "clips")
     bursts = layouts.write_recola(tmp_path / "bursts")
@@ -94,9 +95,8 @@ def test_a_target_that_is_constant_in_training_says_why(tmp_path, clips_corpus):
     table = pd.read_csv(clips_corpus)
     table["file"] = [clips_corpus.parent / file for file in table.file]
     table.assign(joy=(table.split == "test") * 0.5).to_csv(tmp_path / "flat.csv", index=False)
-    project = make_project(tmp_path / "project", clips=tmp_path / "flat.csv", targets="joy")
     with pytest.raises(OutburstError, match="joy has fewer than two values"):
-        run_stages(project)
+        make_project(tmp_path / "project", clips=tmp_path / "flat.csv", targets="joy")
 
 
 def test_one_extractor_changes_without_the_others(tmp_path, capsys):
@@ -107,6 +107,24 @@ def test_one_extractor_changes_without_the_others(tmp_path, capsys):
     run_stages(project, "index", "preprocess", "extract")
     output = capsys.readouterr().err
     assert "speech: 0 to compute" in output and "egemaps: 48 to compute" in output
+
+
+def test_fewer_layers_and_a_coarser_stride_are_derived_and_equal_what_is_encoded(tmp_path, capsys):
+    corpus, coarser = (
+        layouts.write_class_folders(tmp_path / "corpus"),
+        {"clips.features.speech.layers": [2]},
+    )
+    coarser["clips.features.speech.stride"] = 24
+    stages = ("index", "preprocess", "extract")
+    derived = run_stages(make_project(tmp_path / "a", clips=corpus), *stages)
+    change(derived, coarser)
+    capsys.readouterr()
+    run_stages(derived, *stages)
+    assert "speech: 0 to compute" in capsys.readouterr().err
+    encoded = run_stages(make_project(tmp_path / "b", coarser, clips=corpus), *stages)
+    np.testing.assert_allclose(
+        *(outburst.ClipFeatures(p).pooled() for p in (derived, encoded)), atol=0.02
+    )
 
 
 def test_an_attribute_rated_only_in_training_breaks_nothing(tmp_path):

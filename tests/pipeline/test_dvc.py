@@ -19,6 +19,7 @@ from projects import (
     run,
 )
 
+import outburst
 from outburst.corpora.demo import demo
 
 
@@ -66,6 +67,7 @@ def test_every_clip_has_one_held_out_prediction(original):
         "arousal_pred",
         "kind",
         "kind_pred",
+        *(f"kind_p_{name}" for name in sorted(demo.KINDS)),
     ]
     assert table.file.is_unique and len(table) == 40 and set(table.split) == {"test"}
     assert metrics(original)["kind"]["accuracy"] == (table.kind == table.kind_pred).mean()
@@ -119,6 +121,38 @@ def test_a_corrected_label_encodes_nothing_and_is_another_test_set(project):
     manifest.write_text(manifest.read_text().replace(",laugh", ",sigh", 1))
     assert "extract-clips" not in stages_run(run("dvc", "repro", cwd=project))
     assert "different test sets" in run("outburst", "compare", "HEAD", cwd=project, status=1)
+
+
+def test_compare_refuses_a_workspace_whose_scores_are_stale(project):
+    def refusal():
+        return run("outburst", "compare", "HEAD", cwd=project, status=1)
+
+    change(project, {"train.seed": 5})
+    assert "stale: train has changed" in refusal()
+    run("dvc", "repro", "train-clips", cwd=project)
+    assert "stopped before evaluate-clips" in refusal()
+    run("dvc", "repro", cwd=project)
+    run("outburst", "compare", "HEAD", "workspace", "HEAD", "-o", "runs.tex", cwd=project)
+    table = outburst.compare("HEAD", "workspace", "HEAD", project=project)
+    assert table["train.seed"].tolist() == ["0", "5", "0"] and "train.lr" not in table
+    assert table["mean CCC, difference"][2] == "+0.000 [+0.000, +0.000]"
+    add_clip(project / "corpus")
+    assert "audio or labels have changed" in refusal()
+
+
+def test_an_emptied_lock_is_repaired_with_nothing_encoded(project):
+    expected = metrics(project)
+    for name in ("dvc.lock", ".dvc/tmp/rwlock"):
+        (project / name).write_text("")
+    assert "Removed the damaged" in run("outburst", "repair", cwd=project)
+    assert computed(run("dvc", "repro", cwd=project)) == 0 and metrics(project) == expected
+    assert "Nothing needs repair" in run("outburst", "repair", cwd=project)
+
+
+def test_analyses_are_stages_and_a_second_run_does_nothing(project):
+    ran = stages_run(run("dvc", "exp", "run", "-S", "analyses=[labels]", cwd=project))
+    assert ran == ["index", "extract-analyses@labels", "analyses@labels", "report"]
+    assert stages_run(run("dvc", "repro", cwd=project)) == ["index"]
 
 
 def test_a_new_clip_and_one_changed_under_the_same_name_and_size_are_encoded(project):

@@ -11,7 +11,9 @@ import time
 import pytest
 from projects import change, copy_project, environment, make_project, metrics, run, run_stages
 
+from outburst.base.workspace import Project
 from outburst.corpora.demo import demo
+from outburst.project.upgrade import repair
 
 KILLS = int(os.environ.get("KILLS", 3))
 KILLS_A_RUN = 5
@@ -22,7 +24,8 @@ def fresh(tmp_path_factory):
     folder = tmp_path_factory.mktemp("faults")
     clips = demo.write_clips(folder / "clips", speakers=4, clips_each=8)
     bursts = demo.write_bursts(folder / "bursts", recordings=4, seconds=20)
-    settings = {"split.folds": 2, "clips.augment.copies": 1}
+    settings = {"split.folds": 2, "clips.augment.copies": 1, "clips.augment.degraded": 1}
+    settings["compute.precision"] = "auto"
     return make_project(folder / "project", settings, clips=clips, bursts=bursts)
 
 
@@ -42,9 +45,7 @@ def stop(folder, stage, seconds, signal_number):
         with contextlib.suppress(ProcessLookupError):
             os.killpg(process.pid, signal_number)
         rest = process.stdout.read()
-    # DVC rewrites this file in place, so a kill can empty it. The docs give this same repair.
-    if (lock := folder / ".dvc/tmp/rwlock").exists() and not lock.stat().st_size:
-        lock.unlink()
+    repair(Project(folder))  # DVC rewrites some files in place, so a kill can empty them
     return reached, rest
 
 

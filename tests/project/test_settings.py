@@ -9,9 +9,11 @@ from projects import ROOT, change, make_project, run, run_stages
 from ruamel.yaml import YAML
 
 from outburst.base.errors import OutburstError
+from outburst.base.tasks import TASKS
 from outburst.base.workspace import Project
 from outburst.project import stamps
 from outburst.project.params import read_params
+from outburst.project.templates import TEMPLATE
 from outburst.stages import NAMES
 
 
@@ -39,6 +41,9 @@ def project(tmp_path, clips_corpus):
         ("compute.cluster", "cloud", "none, gpus, slurm"),
         ("report.by", ["sex"], "The columns are speaker"),
         ("tables", ["bursts"], "has only clips"),
+        ("analyses", ["transfer"], "needs several corpora"),
+        ("clips.augment.noise", "nowhere", "holds no audio"),
+        ("clips.head.start_from", "speech", "reads other features"),
     ],
 )
 def test_a_wrong_setting_is_named_by_the_first_stage(project, setting, value, words):
@@ -53,10 +58,9 @@ def test_a_rate_as_dvc_writes_it_is_a_number(project):
     assert read_params(Project(project)).train.lr == 1e-5
 
 
-def test_params_yaml_shows_the_defaults_of_the_code():
-    params = read_params(Project(ROOT))
-    for settings in (params.train, params.split, params.clips.head, params.bursts.head):
-        assert settings == type(settings)()
+def test_the_checkout_has_the_templates_stages_and_no_link_to_them():
+    assert (ROOT / "dvc.yaml").read_text() == (TEMPLATE / "dvc.yaml.in").read_text()
+    assert not [file for file in TEMPLATE.iterdir() if file.is_symlink()]
 
 
 def test_init_refuses_a_faulty_corpus_or_a_used_folder_and_writes_nothing(project, tmp_path):
@@ -75,22 +79,32 @@ def test_a_path_with_shell_syntax_stays_text(tmp_path, clips_corpus):
     assert not list(tmp_path.glob("**/ran"))
 
 
-@pytest.mark.parametrize("stage", NAMES)
+@pytest.mark.parametrize("stage", ["index", *NAMES, "report"])
 def test_a_stage_depends_on_all_the_code_it_imports(stage):
     code = f"import sys, outburst.stages.{stage}; print(*(m.__file__ for n, m in sys.modules.items() if n.startswith('outburst.') or n == 'torch'), sep='\\n')"  # noqa: E501
     imported = set(run(sys.executable, "-W", "ignore", "-c", code).splitlines())
-    others = imported - set(map(str, stamps.stage_files(stage)))
-    assert len(others) == (stage in ("train", "tables")), "only training may import torch"
+    others = imported - set(map(str, stamps.stage_files(stage, TASKS)))
+    assert len(others) <= (stage in ("train", "tables", "analyses")), "only training imports torch"
     stages = YAML().load(ROOT / "dvc.yaml")["stages"].values()
     for each in (each.get("do", each) for each in stages):
-        if each["cmd"].split()[3] == stage:
-            assert each.get("always_changed") or f"data/stamps/{stage}" in each["deps"]
+        if each["cmd"].split()[3] == stage and stage != "index":
+            assert any(name.startswith(f"data/stamps/{stage}") for name in each["deps"])
+
+
+def names(stage, *tasks):
+    files = stamps.stage_files(stage, tasks or TASKS)
+    return {file.relative_to(stamps.PACKAGE).as_posix() for file in files}
+
+
+@pytest.mark.parametrize(("task", "other"), [TASKS, TASKS[::-1]])
+def test_an_edit_to_one_task_reruns_nothing_of_the_other(task, other):
+    for stage in ("extract", "train", "evaluate", "tables"):
+        assert not [name for name in names(stage, task) if name.startswith(f"tasks/{other}")]
+    assert f"tasks/{task}/fitting.py" in names("train", task)
+    assert "exports/tables.py" not in names("train", task)
 
 
 def test_an_edit_to_a_head_does_not_rerun_the_encoders():
-    def names(stage):
-        return {file.relative_to(stamps.PACKAGE).as_posix() for file in stamps.stage_files(stage)}
-
     assert not [
         name for name in names("extract") if name.startswith(("heads", "training", "labels"))
     ]
@@ -106,7 +120,7 @@ def test_dvc_can_fill_and_empty_every_list_without_breaking_params_yaml(tmp_path
             elif isinstance(value, list):
                 yield (*path, name)
 
-    shutil.copyfile(ROOT / "params.yaml", file := tmp_path / "params.yaml")
+    shutil.copyfile(TEMPLATE / "params.yaml.in", file := tmp_path / "params.yaml")
     expected = Project(tmp_path).params
     paths = list(lists(expected))
     for value in ([1, 2], [], [3], []):

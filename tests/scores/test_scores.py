@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from sklearn import metrics
 
 from outburst.scores import formulas
+from outburst.scores.agreement import rater_agreement
 from outburst.scores.events import match_events
 from outburst.scores.intervals import Tally, estimate, number_groups
 from outburst.training.losses import ccc_loss
@@ -92,3 +93,33 @@ def test_one_long_detection_is_no_hit_on_many_bursts():
     true = np.array([[0, 10], [30, 40], [60, 70]])
     assert len(match_events(true, np.array([[0, 70]]))[0]) == 0
     assert sorted(match_events(true, true + 2)[0]) == [0, 1, 2]
+
+
+@pytest.mark.parametrize("seeds", [2, 3, 5])
+def test_equal_settings_seldom_differ_whatever_the_luck_of_their_seeds(seeds):
+    random, alarms = np.random.default_rng(0), 0
+
+    def run(skill):
+        hits = [random.binomial(200, skill + random.normal(0, 0.02)) for _ in range(seeds)]
+        return [[Tally(np.stack([h, np.full(25, 200)], axis=1), formulas.share)] for h in hits]
+
+    for _ in range(300):
+        skill = random.uniform(0.3, 0.7, 25)
+        found = estimate(run(skill), minus=run(skill))
+        alarms += not found.low <= 0 <= found.high
+    assert 0.005 < alarms / 300 < 0.08
+
+
+def test_a_shares_interval_stays_a_share_and_more_comparisons_widen_it():
+    few = [[Tally(np.array([[0, 4.0], [0, 3], [4, 4]]), formulas.share)]]
+    assert (estimate(few).low, estimate(few).high) == (0, 1)
+    score, _ = simulate_accuracy(np.random.default_rng(0), 30)
+    assert estimate(score, comparisons=5).low < estimate(score).low - 0.005
+
+
+def test_the_raters_ceiling_is_what_the_true_signal_would_score():
+    random = np.random.default_rng(0)
+    signal = random.normal(size=3000)
+    ratings = signal[:, None] + random.normal(0, 1.3, (3000, 4)) + [0, 1, -1, 2]
+    expected = np.corrcoef(signal, ratings.mean(axis=1))[0, 1]
+    assert rater_agreement(ratings)["ceiling"] == pytest.approx(expected, abs=0.02)

@@ -225,11 +225,19 @@ def _track(media: InputContainer, number: int, head: bytes, name: object) -> Ite
     if not samples:
         raise AudioError(name, "is empty (no samples). Copy it again, or leave it out.")
     counted = media.format.name == "mp3" and (b"Xing" in head or b"Info\0" in head)
+    # FFmpeg guesses the length of an MP3 that outruns its count, as joined files do.
+    if counted and track.duration and media.size > 1.05 * _counted_bytes(head):
+        return
     if (counted or media.format.name.startswith(_STATE_THEIR_LENGTH)) and track.duration:
         stated = float(track.duration * (track.time_base or 0))
         if samples / RATE < stated - 0.25:
             found = f"{samples / RATE:.1f} s of {stated:.1f} s"
             raise AudioError(name, f"is cut short ({found}). Copy it again.")
+
+
+def _counted_bytes(head: bytes) -> int:
+    at = max(head.find(b"Xing"), head.find(b"Info\0"))
+    return int.from_bytes(head[at + 12 : at + 16])
 
 
 def _own_track(

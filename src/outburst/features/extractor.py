@@ -75,6 +75,11 @@ class FrameExtractor(Extractor):
     margin_frames: ClassVar[int]
     """Each piece is heard with this many frames more on both sides, so that no seam shows."""
 
+    @property
+    def cuts_at_pauses(self) -> bool:
+        """Whether the sound itself says where pieces begin, in place of `piece_frames`."""
+        return False
+
     def for_frames(self) -> Self:
         """These settings as they apply to long recordings."""
         return self

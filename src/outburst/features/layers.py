@@ -39,7 +39,7 @@ class Layer(nn.Module):
         self.head_shape, self.norm_first = (3, heads, len(self.mix.weight) // heads), norm_first
 
     def forward(self, hidden: Tensor, allowed: Tensor) -> Tensor:
-        """`allowed` (sounds, 1, 1 or frames, frames) says which frames each may attend to."""
+        """`allowed` (sounds, 1, 1, frames) says which frames each may attend to."""
         first, second = self.norms
         if self.norm_first:
             hidden = hidden + self._attend(first(hidden), allowed)
@@ -55,19 +55,13 @@ class Layer(nn.Module):
 
 
 class Stack(nn.Module):
-    def __init__(self, layers: Sequence[Layer], last_norm: nn.Module | None, reach: int) -> None:
-        """With a `reach`, a frame attends only to so many on each side."""
+    def __init__(self, layers: Sequence[Layer], last_norm: nn.Module | None) -> None:
         super().__init__()
         self.layers, self.last_norm = nn.ModuleList(layers), last_norm or nn.Identity()
-        self.reach = reach
 
     def each(self, hidden: Tensor, mask: Tensor) -> Iterator[Tensor]:
         """Each layer's output (sounds, frames, width)."""
         allowed = mask[:, None, None, :]
-        if self.reach:
-            steps = torch.arange(hidden.shape[1], device=hidden.device)
-            apart = (steps[:, None] - steps).abs()
-            allowed = (allowed & (apart <= self.reach)) | (apart == 0)
         for layer in self.layers:
             hidden = layer(hidden, allowed)
             yield self.last_norm(hidden) if layer is self.layers[-1] else hidden

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Mapping
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, Literal, Self
 
 import numpy as np
 from pydantic import Field
@@ -19,14 +19,18 @@ FAMILIES = ("hubert", "wav2vec2", "wavlm", "whisper")
 class Speech(Pretrained, FrameExtractor):
     piece_frames: ClassVar[int] = 200
     margin_frames: ClassVar[int] = 25
-    later_settings: ClassVar[tuple[str, ...]] = ("reach",)
+    later_settings: ClassVar[tuple[str, ...]] = ("pieces",)
 
     kind: str = "speech"
     model: str = "openai/whisper-base"
     layers: tuple[int, ...] = Field((1, 2, 3, 4), min_length=1)
     stride: int = Field(4, ge=1, le=50)
-    reach: int = Field(0, ge=0)
-    """The 20 ms steps on each side that a layer attends to; 0 is all."""
+    pieces: Literal["fixed", "pauses"] = "fixed"
+    """Where a long recording is cut for the encoder."""
+
+    @property
+    def cuts_at_pauses(self) -> bool:
+        return self.pieces == "pauses"
 
     def config(self) -> dict[str, Any]:
         return json.loads((self.folder() / "config.json").read_text())
@@ -84,7 +88,7 @@ class Speech(Pretrained, FrameExtractor):
         from outburst.features.speech_network import SpeechNetwork
 
         own = self.pinned()
-        return SpeechNetwork(own.folder(), own.config(), own.layers, own.stride, own.reach)
+        return SpeechNetwork(own.folder(), own.config(), own.layers, own.stride)
 
     def load(self, device: str) -> Encode:
         from outburst.features.compute import BatchedEncoder

@@ -18,7 +18,7 @@ class SpeechNetwork(nn.Module):
     """From padded sounds to features (sounds, frames, layers, width) and each one's frames."""
 
     def __init__(
-        self, folder: Path, config: dict[str, Any], layers: Sequence[int], stride: int, reach: int
+        self, folder: Path, config: dict[str, Any], layers: Sequence[int], stride: int
     ) -> None:
         super().__init__()
         self.wanted, self.stride = layers, stride
@@ -26,7 +26,7 @@ class SpeechNetwork(nn.Module):
         if config["model_type"] != "whisper":
             from outburst.features.wave import wave as build  # slow to import
         try:
-            self.front, self.layers = build(folder, config, max(layers), reach)
+            self.front, self.layers = build(folder, config, max(layers))
         except KeyError as error:
             raise OutburstError(f"{folder} lacks weights, such as {error}.") from None
 

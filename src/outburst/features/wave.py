@@ -20,7 +20,7 @@ _NAMES = (
 )
 
 
-def wave(folder: Path, config: dict[str, Any], last: int, reach: int) -> tuple[nn.Module, Any]:
+def wave(folder: Path, config: dict[str, Any], last: int) -> tuple[nn.Module, Any]:
     """The front and the first `last` layers."""
     model, depth = load_pretrained(folder, config["model_type"], last), config["num_hidden_layers"]
     file, own = folder / "preprocessor_config.json", model.config
@@ -36,7 +36,7 @@ def wave(folder: Path, config: dict[str, Any], last: int, reach: int) -> tuple[n
     norm = (
         layer_norm(weights, "layer_norm", own.layer_norm_eps) if first and last == depth else None
     )
-    return front, Stack(layers, norm, reach)
+    return front, Stack(layers, norm)
 
 
 class WaveFront(nn.Module):

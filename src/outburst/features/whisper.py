@@ -16,10 +16,9 @@ from outburst.features.products import Product
 
 HOP, WINDOW = 160, 400
 _NAMES = ("self_attn", "self_attn_layer_norm", "fc1", "fc2", "final_layer_norm")
-_FIXED_FLOOR = -7.0  # log10 of mel power: about the noise of 16-bit samples
 
 
-def whisper(folder: Path, config: dict[str, Any], last: int, reach: int) -> tuple[nn.Module, Stack]:
+def whisper(folder: Path, config: dict[str, Any], last: int) -> tuple[nn.Module, Stack]:
     """The front and the first `last` layers."""
     weights = _encoder_weights(folder)
     heads = config["encoder_attention_heads"]
@@ -28,7 +27,7 @@ def whisper(folder: Path, config: dict[str, Any], last: int, reach: int) -> tupl
         for n in range(last)
     ]
     norm = layer_norm(weights, "layer_norm") if last == config["encoder_layers"] else None
-    return WhisperFront(weights, anywhere=bool(reach)), Stack(layers, norm, reach)
+    return WhisperFront(weights), Stack(layers, norm)
 
 
 def _encoder_weights(folder: Path) -> Weights:
@@ -68,37 +67,28 @@ class MelPower(nn.Module):
 
 
 class WhisperFront(nn.Module):
-    """From padded sounds to what the first layer reads, whatever the batch.
-
-    With `anywhere`, nothing in a frame tells where in the sound it lies.
-    """
+    """From padded sounds to what the first layer reads, whatever the batch."""
 
     positions: Tensor
 
-    def __init__(self, weights: Weights, *, anywhere: bool) -> None:
+    def __init__(self, weights: Weights) -> None:
         super().__init__()
         first, second = (weights[f"conv{n}.weight"] for n in (1, 2))
-        self.mel = MelPower(first.shape[1], without_offset=anywhere)
+        self.mel = MelPower(first.shape[1], without_offset=False)
         self.first = Product(first.mT.flatten(1), weights["conv1.bias"], gelu=True, exact=True)
         self.second = Product(second.mT.flatten(1), weights["conv2.bias"], gelu=True)
-        positions = weights["embed_positions.weight"].float()
-        self.register_buffer("positions", positions[:500].mean(0, True) if anywhere else positions)
-        self.anywhere = anywhere
+        self.register_buffer("positions", weights["embed_positions.weight"].float())
 
     def forward(self, sounds: Tensor, lengths: Tensor) -> tuple[Tensor, Tensor]:
         steps = (lengths // HOP).clamp(min=1)
         mel = self.mel(sounds)
         mask = length_mask(steps, mel.shape[1])[..., None]
         mel = (mel * mask).clamp(min=1e-10).log10()
-        if self.anywhere:
-            mel = mel.clamp(min=_FIXED_FLOOR)
-        else:
-            mel = mel.maximum(mel.amax(dim=(1, 2), keepdim=True) - 8)
+        mel = mel.maximum(mel.amax(dim=(1, 2), keepdim=True) - 8)
         # Zeros past a sound's end are what each convolution would see were it alone.
         hidden = self.first(_neighbours((mel + 4) / 4 * mask, 1)) * mask
         hidden = self.second(_neighbours(hidden, 2))
-        if not self.anywhere:
-            hidden = hidden[:, : len(self.positions)]  # a window of 30 s has one step of padding
+        hidden = hidden[:, : len(self.positions)]  # a window of 30 s has one step of padding
         return hidden + self.positions[: hidden.shape[1]], (steps + 1) // 2
 
 

@@ -20,7 +20,7 @@ FORMAT = 2
 _AS_IT_WAS = {
     "clips.audio.trim": ("level", "voice finds a clip's ends in noise"),
     "clips.augment.degraded": (0, "1 holds the score in noise and over the telephone"),
-    "bursts.features.speech.reach": (0, "12 makes bursts independent of where a file is cut"),
+    "bursts.features.speech.pieces": ("fixed", "pauses makes bursts independent of a cut"),
     "bursts.head.with_linear": (False, "true adds the delta rule on a predicted contour"),
 }
 """Settings whose default would change what an earlier project computes, and what that gains."""

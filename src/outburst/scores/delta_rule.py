@@ -117,7 +117,7 @@ def is_rising(contour: np.ndarray, spans: np.ndarray) -> np.ndarray:
     >>> is_rising(np.array([0.0, 1, 2, 1]), np.array([[0, 2], [2, 4]]))
     array([ True, False])
     """
-    sums = np.append(0, np.nan_to_num(contour).cumsum())
+    sums = np.pad(np.nan_to_num(contour).cumsum(dtype=float), (1, 0))
     first, stop = spans.T
     half = (stop - first + 1) // 2
     return sums[stop] - sums[stop - half] > sums[first + half] - sums[first]

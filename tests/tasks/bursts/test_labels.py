@@ -1,6 +1,7 @@
 from dataclasses import replace
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -10,6 +11,7 @@ from outburst.scores.agreement import rater_agreement
 from outburst.scores.delta_rule import BurstRule, Contour, delta, runs, threshold_for
 from outburst.tasks.bursts.delay import best_delay, thin
 from outburst.tasks.bursts.labels import combine_raters, label_bursts
+from outburst.tasks.bursts.scoring import chance
 
 SEEDS = st.integers(0, 10_000)
 
@@ -83,3 +85,12 @@ def test_agreement_is_krippendorffs_alpha():
     observed = sum(((u[:, None] - u) ** 2).sum() / (len(u) - 1) for u in units) / len(values)
     expected = ((values[:, None] - values) ** 2).sum() / (len(values) * (len(values) - 1))
     assert rater_agreement(ratings)["alpha"] == pytest.approx(1 - observed / expected)
+
+
+def test_chance_for_the_direction_is_the_commoner_one():
+    contour = np.hstack([np.arange(10.0) * sign for sign in (1, 1, 1, -1)])
+    burst = np.tile([0] + [1] * 8 + [0], 4)
+    rows = pd.DataFrame(
+        {"attribute": "a", "fit": "f", "item": 0, "contour": contour, "burst": burst}
+    )
+    assert chance(None, rows)["a", "direction"] == 0.75

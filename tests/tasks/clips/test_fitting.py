@@ -7,6 +7,7 @@ import torch
 from sklearn.linear_model import Ridge
 
 from outburst.base.errors import OutburstError
+from outburst.corpora.splits.folds import Strata
 from outburst.store.reader import Arrays
 from outburst.store.shard import write_shard
 from outburst.tasks.clips.fitting import ClipsData, ClipsFit
@@ -23,7 +24,7 @@ ROLES = np.array(["train"] * 129 + ["dev"] * 40 + ["test"] * 40)  # 129 would le
 TEST = ROLES == "test"
 
 
-def make_data(folder, spoil=lambda features, item, copy: features):
+def make_data(folder, spoil=lambda features, item, copy: features, long=0):
     """Clips with one augmented copy each: a rating from 1 to 7, and one of three classes."""
     random = np.random.default_rng(0)
     hidden = random.uniform(-1, 1, (len(ROLES), 2))
@@ -31,12 +32,14 @@ def make_data(folder, spoil=lambda features, item, copy: features):
     for item, copy in np.ndindex(len(ROLES), 2):
         frames = random.normal(0, 0.3, (3 + item % 5, 1, 8)) + np.repeat(hidden[item], 4)
         arrays[f"{item}-{copy}"] = spoil(frames.astype(np.float32), item, copy)
-        rows.append((item, copy, 0, len(frames), f"{item}-{copy}"))
+        own = (item, "copies-1" * copy, 0, len(frames), f"{item}-{copy}")
+        rows += [own] * (1 if item or copy else 1 + long)
     write_shard(folder, {}, arrays)
     table = pd.DataFrame(rows, columns=["recording", "copy", "start", "stop", "window"])
     windows = Windows(pd.DataFrame({"recording": range(len(ROLES))}), table, {"x": Arrays(folder)})
     truth = np.stack([4 + 3 * hidden[:, 0], np.digitize(hidden[:, 1], [-0.3, 0.3])], axis=1)
-    return ClipsData(windows, torch.tensor(truth).float(), [1, 3], np.arange(len(ROLES)) // 10, {})
+    groups, strata = np.arange(len(ROLES)) // 10, Strata.of(pd.DataFrame(truth))
+    return ClipsData(windows, torch.tensor(truth).float(), [1, 3], groups, 0 * groups, strata, {})
 
 
 def train(data, head=(), **settings):
@@ -74,6 +77,36 @@ def test_augmented_copies_reach_training_and_never_validation(tmp_path):
         return train(make_data(tmp_path / name, spoil), epochs=2).history
 
     assert history("a", "dev") == history("b", None) != history("c", "train")
+
+
+def test_a_clip_of_many_windows_counts_once(tmp_path):
+    short, long = (train(make_data(tmp_path / str(n), long=n), epochs=2) for n in (0, 400))
+    torch.testing.assert_close(
+        long.model.linear.weight, short.model.linear.weight, atol=1e-4, rtol=0
+    )
+    epoch = long.windows.shuffled(np.arange(129), 16, np.random.default_rng(0))
+    assert sorted(long.windows.item[np.hstack([*epoch])]) == [*range(129)]
+
+
+@pytest.mark.parametrize(
+    "switch", [{"attention": False}, {"temporal": False}, {"smoothing": 0}, {"standardise": False}]
+)
+def test_each_switch_of_the_head_changes_its_outputs(tmp_path, switch):
+    data = make_data(tmp_path)
+    on, off = (train(data, head, epochs=1).predict(TEST)["network"] for head in ({}, switch))
+    assert np.abs(on - off).max() > 1e-4
+
+
+def test_a_small_corpus_weighs_as_much_as_a_large_one(tmp_path):
+    data, small = make_data(tmp_path), np.arange(len(ROLES)) % 10 == 0
+    data.truth[small, 0] = 8 - data.truth[small, 0]
+    data = replace(data, corpora=small)
+
+    def error(balance):
+        fitted = train(data, {"network": "linear"}, balance_corpora=balance)
+        return (fitted.predict(small)["model"][:, 0] - data.truth[small, 0].numpy()).std()
+
+    assert error(True) < 0.9 * error(False)
 
 
 def test_the_seed_decides_the_result(tmp_path):
