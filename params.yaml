@@ -63,6 +63,7 @@ clips:
     attention: true
     temporal: true
     width: 256
+    merge: 4
     towers: [256]
     dropout: 0.6
     bounded: false

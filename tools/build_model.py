@@ -31,6 +31,9 @@ def build_vocal_bursts(folder: Path) -> None:
         "train.weight_decay": 0.05,
         "clips.head.dropout": 0.5,
         "clips.head.batch": 128,
+        "clips.head.width": 384,
+        "clips.head.merge": 2,
+        "train.patience": 4,
     }
     _ship("vocal-bursts", folder, pd.concat(parts), "emotion", settings)
 

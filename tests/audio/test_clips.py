@@ -88,6 +88,6 @@ def test_a_degraded_copy_follows_its_seed_and_takes_the_given_noise():
             degraded_copy(clip, ClipAudio(), noises, np.random.default_rng(n)) for n in range(12)
         ]
 
-    assert all(map(np.array_equal, copies([]), copies([])))
+    assert all(map(np.array_equal, copies([]), copies([]), strict=True))
     made, given = (sum(np.abs(np.fft.rfft(c, RATE))[1500] for c in copies(n)) for n in ([], whine))
     assert given > 10 * made

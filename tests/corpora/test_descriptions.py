@@ -43,7 +43,7 @@ def test_a_description_joins_renames_maps_and_scales(described):
 def test_a_description_and_its_side_table_read_the_same_however_they_are_saved(described):
     clean, people = read(described), described.with_name("people.csv")
     for copy in layouts.messy_copies(people).values():
-        text = DESCRIPTION.replace("people.csv", copy.name).replace("path", "Path")
+        text = DESCRIPTION.replace("path", "Path").replace("people.csv", copy.name)
         described.write_text(text, encoding="utf-8-sig", newline="\r\n")
         assert_same(read(described), clean)
 
@@ -168,7 +168,8 @@ def test_meld_shares_its_speakers_which_stops_unless_it_is_allowed(tmp_path):
 
 def test_an_audformat_database_joins_its_tables(clips):
     (clips.folder / "db.yaml").write_text(
-        "schemes: {emotion: {labels: [0, 1]}}\nsplits: {a: {type: train}, b: {type: test}}\ntables:\n"
+        "schemes: {emotion: {labels: [0, 1]}}\n"
+        "splits: {a: {type: train}, b: {type: test}}\ntables:\n"
         "  files: {columns: {speaker: {}}}\n"
         "  one: {split_id: a, columns: {emotion: {scheme_id: emotion}}}\n"
         "  two: {split_id: b, columns: {emotion: {scheme_id: emotion}}}\n"

@@ -87,7 +87,8 @@ def test_a_gap_stays_a_gap_whether_its_rows_are_absent_or_blank(recordings):
 
 def test_attributes_in_one_table_may_differ_in_rate(recordings):
     recordings.rate("a_1.csv", TENTHS, valence=np.where(np.arange(101) % 2, np.nan, TENTHS))
-    corpus = read(recordings.manifest())
+    assert "rate more speakers" in refusal(recordings.manifest())
+    corpus = read(recordings.manifest(split=["train", "val", "test"]))
     np.testing.assert_allclose(trace(corpus, "valence"), FRAMES, atol=1e-9)
     assert "No trace rates b.wav (valence)" in notes(corpus)
 

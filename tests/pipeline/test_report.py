@@ -86,7 +86,8 @@ def test_names_stay_text_in_latex():
 
 # Text that is too small, that its box cuts off, or that lies outside the page or its figure.
 CLIPPED = """() => [...document.querySelectorAll("main *")].filter((e) => {
-  if (!e.checkVisibility() || ![...e.childNodes].some((n) => n.nodeType == 3 && n.data.trim())) return;
+  const hasText = [...e.childNodes].some((node) => node.nodeType == 3 && node.data.trim());
+  if (!hasText || !e.checkVisibility()) return false;
   const [box, frame] = [e, e.closest(".panel, .card, main")].map((x) => x.getBoundingClientRect());
   const outside = !e.closest(".scrolls") && (box.left < frame.left || box.right > frame.right + 1);
   return outside || parseFloat(getComputedStyle(e).fontSize) < 11;

@@ -85,7 +85,7 @@ def test_centring_marks_its_scores_and_needs_several_clips_of_a_voice(
     assert "centred" in outburst.evaluate(model, clips_corpus).marks[0]
     with pytest.raises(outburst.OutburstError, match="several clips of a voice"):
         model.predict(clips_corpus.parent / expected.file[0])
-    with pytest.raises(outburst.OutburstError, match="cannot be exported.*centre"):
+    with pytest.raises(outburst.OutburstError, match=r"cannot be exported.*centre"):
         outburst.export(model, tmp_path / "m.onnx")
 
 

@@ -226,7 +226,7 @@ def _track(media: InputContainer, number: int, head: bytes, name: object) -> Ite
         raise AudioError(name, "is empty (no samples). Copy it again, or leave it out.")
     counted = media.format.name == "mp3" and (b"Xing" in head or b"Info\0" in head)
     # FFmpeg guesses the length of an MP3 that outruns its count, as joined files do.
-    if counted and track.duration and media.size > 1.05 * _counted_bytes(head):
+    if counted and track.duration and (media.size or 0) > 1.05 * _counted_bytes(head):
         return
     if (counted or media.format.name.startswith(_STATE_THEIR_LENGTH)) and track.duration:
         stated = float(track.duration * (track.time_base or 0))

@@ -38,7 +38,7 @@ def degraded(samples: np.ndarray, random: Random, noises: Sequence[np.ndarray] =
         before, after = random.integers(RATE // 8, size=2)
         power, samples = samples.var(), np.pad(samples, (before, after))
         if noises:
-            noise = stretch_of(noises[random.integers(len(noises))], len(samples), random)
+            noise = stretch_of(noises[int(random.integers(len(noises)))], len(samples), random)
         else:
             noise = made_noise(len(samples), random)
         samples = with_noise(samples, noise, random.uniform(3, 25), power)

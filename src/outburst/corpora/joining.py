@@ -105,8 +105,7 @@ def _check_scales(name: str, own: Mapping[str, tuple[Draft, str]], findings: Fin
         if not {one, other} <= stated and plainly_differ(ranges[one], ranges[other]):
             findings.problem(
                 "Ratings on different scales",
-                "{} runs from {:g} to {:g} in {}, and from {:g} to {:g} in {}. ".format(
-                    name, *ranges[one], one, *ranges[other], other
-                )
-                + f"Give each a description with its ends, as `scale: {{{name}: [1, 5]}}`.",
+                f"{name} runs from {ranges[one][0]:g} to {ranges[one][1]:g} in {one}, and from "
+                f"{ranges[other][0]:g} to {ranges[other][1]:g} in {other}. "
+                f"Give each a description with its ends, as `scale: {{{name}: [1, 5]}}`.",
             )

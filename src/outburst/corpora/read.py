@@ -63,8 +63,11 @@ def read_corpus(
     if rule:
         task_module(task, "corpus").before_splitting(draft, column, rule, findings)
     corpus = _split(draft, column, rule, findings)
-    about = {"combine": next(iter(sources.values())).combine, "corpora": [*filter(None, sources)]}
-    about["synthetic"] = any(source.path == DEMO for source in sources.values())
+    about = {
+        "combine": next(iter(sources.values())).combine,
+        "corpora": [*filter(None, sources)],
+        "synthetic": any(source.path == DEMO for source in sources.values()),
+    }
     corpus = Corpus(**vars(corpus) | {"summary": corpus.summary.model_copy(update=about)})
     return task_module(task, "corpus").learnable(corpus) if rule else corpus
 

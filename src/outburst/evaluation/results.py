@@ -74,7 +74,7 @@ class Results:
 
     def scores(self, by: Sequence[str] = ()) -> pd.DataFrame:
         """A row for each `split`, `subset`, `model`, `target` and `metric`, with its interval."""
-        headline, rows = self.splits[0], []
+        headline, rows = self.splits[0], list[dict[str, Any]]()
 
         def add(split: str, subset: str, model: str, found: Mapping[Measure, Estimate]) -> None:
             names = {"split": split, "subset": subset, "model": model}

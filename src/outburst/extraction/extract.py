@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -81,7 +82,7 @@ def _fill(
     out: Path,
     label: str,
     extractor: Extractor,
-    more: dict[str, object],
+    more: dict[str, Any],
     seconds: dict[str, float],
     workers: Workers,
     compute: Callable[[Extractor, list[list[str]]], Iterator[Features]],

@@ -28,7 +28,7 @@ class Product(nn.Module):
             values = functional.linear(values, self.weight, self.bias)
             return functional.gelu(values) if self.gelu else values
         values = values.to(self.packed.dtype).contiguous()
-        then = ("gelu", [], "none") if self.gelu else ("none", [], "")
+        then: tuple[str, list[float], str] = ("gelu", [], "none") if self.gelu else ("none", [], "")
         return torch.ops.mkldnn._linear_pointwise(values, self.packed, self.bias, *then)
 
 

@@ -31,7 +31,7 @@ def whisper(folder: Path, config: dict[str, Any], last: int) -> tuple[nn.Module,
 
 
 def _encoder_weights(folder: Path) -> Weights:
-    found = {}
+    found: dict[str, Tensor] = {}
     for file in sorted(folder.glob("model.safetensors")) or folder.glob("model-*.safetensors"):
         with safetensors.safe_open(file, "pt") as stored:
             found |= {key: stored.get_tensor(key) for key in stored.keys() if "decoder." not in key}

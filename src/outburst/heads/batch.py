@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 import torch
 from torch import Tensor
+from torch.nn import functional
 
 from outburst.features.batches import padded
 from outburst.heads.inputs import Input, pooled_columns
@@ -29,6 +30,18 @@ def collate(features: Sequence[np.ndarray], device: torch.device) -> Frames:
     values, lengths = padded(features, np.result_type(*{window.dtype for window in features}))
     mask = torch.from_numpy(np.arange(lengths.max()) < lengths[:, None])
     return Frames(torch.from_numpy(values).to(device).flatten(2), mask.to(device))
+
+
+def merged(frames: Frames, count: int) -> Frames:
+    """The mean of every `count` frames, with padding left out of it."""
+    windows, rows = frames.mask.shape[0], (frames.mask.shape[1] + count - 1) // count
+
+    def grouped(values: Tensor) -> Tensor:
+        padded = functional.pad(values, (0, 0, 0, count - 1))[:, : rows * count]
+        return padded.reshape(windows, rows, count, values.shape[2]).sum(dim=2, dtype=torch.float32)
+
+    counts = grouped(frames.mask[..., None].float())
+    return Frames(grouped(frames.values) / counts.clamp(min=1), counts[..., 0] > 0, frames.centre)
 
 
 def less_centres(batch: Batch, inputs: Mapping[str, Input], centres: Tensor) -> Batch:

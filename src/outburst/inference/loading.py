@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Sequence
+from typing import Any
 
 from outburst.base.errors import OutburstError
 from outburst.base.progress import say
@@ -38,7 +39,7 @@ def load_shipped(device: str = "auto") -> Predictor:
 
 
 def chosen_models(models: Predictor | Sequence[Predictor]) -> list[Predictor]:
-    several = list(models) if isinstance(models, list | tuple) else [models]
+    several: list[Any] = list(models) if isinstance(models, list | tuple) else [models]
     if not all(isinstance(model, Predictor) for model in several):
         raise OutburstError("Give models as `outburst.load` returns them, and not their folders.")
     return several or [load_shipped()]

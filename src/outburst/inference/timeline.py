@@ -4,6 +4,7 @@ import os
 from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
+from typing import Any
 
 import pandas as pd
 
@@ -42,7 +43,7 @@ def timeline(
     that cannot be used raises, or with `on_error` is handed there, and the rest go on.
     """
     sounds = _recordings(audio, channel)
-    several = not isinstance(audio, str | os.PathLike) or [audio] != [type(audio)(sounds[0].name)]
+    several = not isinstance(audio, str | os.PathLike) or os.fspath(audio) != sounds[0].name
     outs = [os.fspath(each) for each in ([out] if isinstance(out, str | os.PathLike) else out)]
     extras = {n: os.fspath(p) for n, p in (("summary", summary), ("curves", curves)) if p}
     _check_places(sounds, outs, list(extras.values()), segments, force=force)
@@ -81,7 +82,7 @@ def timeline(
 
 
 def _recordings(audio: object, channel: str | None) -> list[Sound]:
-    given = audio if isinstance(audio, list | tuple) else [audio]
+    given: Any = audio if isinstance(audio, list | tuple) else [audio]
     if strays := [each for each in given if not isinstance(each, str | os.PathLike)]:
         kind = "None" if strays[0] is None else type(strays[0]).__name__
         raise OutburstError(

@@ -66,7 +66,7 @@ def detected(
 
 
 class Segmenter:
-    """A stretch ends at a pause, where its kind changes, or at a quiet point once it is too long."""
+    """A stretch ends at a pause, where its kind changes, or at a quiet point if it is too long."""
 
     def __init__(self, longest_seconds: float, first_step: int = 0) -> None:
         self._longest = max(2 * SHORTEST, round(longest_seconds * RATE / STEP) - 2 * MARGIN)

@@ -44,9 +44,8 @@ class Recording:
         for block in chain([first], blocks, [None]):
             # Steps run on across blocks, so where a block ends leaves no mark.
             joined = rest if block is None else np.hstack([rest, block])
-            whole, rest = np.hsplit(
-                joined, [None if block is None else joined.shape[1] // STEP * STEP]
-            )
+            stop = joined.shape[1] if block is None else joined.shape[1] // STEP * STEP
+            whole, rest = np.hsplit(joined, [stop])
             samples += whole.shape[1]
             if whole.size:
                 several = [whole] if len(whole) > 1 and not sound.channel else []
@@ -96,7 +95,7 @@ class Recording:
             for first, stop in (own[["start", "end"]].to_numpy() * RATE / STEP).round().astype(int):
                 inside[first:stop] = True
             channel = None if pd.isna(channel) else int(channel)
-            turns += [(voice, channel, *span) for span in runs(inside).tolist()]
+            turns += [(voice, channel, first, stop) for first, stop in runs(inside).tolist()]
         return turns
 
     @cached_property

@@ -87,6 +87,8 @@ def _read(project: Path, revision: str) -> _Run:
     from dvc.scm import resolve_rev
 
     found, here = {}, revision == "workspace"
+    params: dict[str, Any]
+    lock: dict[str, Any]
     try:
         root = Repo.find_root(str(project))
         if not here:
@@ -112,6 +114,6 @@ def _read(project: Path, revision: str) -> _Run:
         )
     for task in (task for task in TASKS if task in params):
         reason = unfinished(task, lock, params) if task in found else "its last run did not finish"
-        if reason := reason or (here and changed_corpus(Project(Path(root)), task)):
+        if reason := reason or (changed_corpus(Project(Path(root)), task) if here else ""):
             raise OutburstError(f"The scores of {revision} are stale: {reason}. Run `dvc repro`.")
     return _Run(revision, flattened(params), {str(task): each for task, each in found.items()})

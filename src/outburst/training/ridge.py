@@ -2,15 +2,17 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import reduce
+from functools import cache, reduce
 from operator import add
 
 import torch
+from scipy import linalg
 from torch import Tensor
 
 PENALTIES = (0.01, 0.1, 0.4, 1.5, 4.0, 12.0, 40.0)  # for each column, so that width does not matter
 CHUNK = 4096
 INNER_FOLDS = 4
+ENOUGH_TO_JUDGE = 1000
 
 Rows = Callable[[Tensor], Tensor]
 """From row numbers to their standardised features. The whole matrix is never copied."""
@@ -41,25 +43,31 @@ def fit_ridge(
         return Ridge(ridge.weights, ridge.held_out / roots)
     columns = read(rows[:1]).shape[1]
     solver = _Dual(read, rows, truth) if len(rows) < columns else _Primal(read, rows, truth, fold)
-    folds = [solver.leaving_out(fold == number) for number in fold.unique()]
-    place = torch.argsort(torch.argsort(fold, stable=True))
-    held_out: dict[int, Tensor] = {}
-    waiting = {len(PENALTIES) // 2}
+    outs = [fold == number for number in fold.unique()]
+    folds = [cache(solver.leaving_out(out)) for out in outs]
+    # One large fold tells the best penalty as well as all do.
+    judges = 1 if outs[0].sum() >= ENOUGH_TO_JUDGE else len(outs)
+    errors: dict[int, Tensor] = {}
+    waiting = {len(PENALTIES) // 2 + (judges == 1)}
     # The error has one dip, so the search ends once each target's best has both neighbours tried.
     while waiting:
         for index in waiting:
-            held_out[index] = torch.cat([predict(PENALTIES[index]) for predict in folds])[place]
-        tried = sorted(held_out)
-        errors = torch.stack([(held_out[index] - truth).square().sum(dim=0) for index in tried])
-        bests = [tried[int(own.sum(dim=1).argmin())] for own in errors.split(sizes, dim=1)]
+            judged = zip(folds[:judges], outs, strict=False)
+            misses = torch.cat([predict(PENALTIES[index]) - truth[out] for predict, out in judged])
+            errors[index] = misses.square().sum(dim=0)
+        tried = sorted(errors)
+        by_target = torch.stack([errors[index] for index in tried]).split(sizes, dim=1)
+        bests = [tried[int(own.sum(dim=1).argmin())] for own in by_target]
         beside = {best + step for best in bests for step in (-1, 1)}
         waiting = beside.intersection(range(len(PENALTIES))) - set(tried)
     best = torch.tensor(bests).repeat_interleave(torch.tensor(sizes))
-    weights, chosen = torch.zeros(columns, truth.shape[1]), torch.zeros_like(truth)
+    place = torch.argsort(torch.argsort(fold, stable=True))
+    weights, held_out = torch.zeros(columns, truth.shape[1]), torch.zeros_like(truth)
     for index in set(bests):
-        weights[:, best == index] = solver.weights(PENALTIES[index])[:, best == index]
-        chosen[:, best == index] = held_out[index][:, best == index]
-    return Ridge(weights, chosen)
+        penalty, own = PENALTIES[index], best == index
+        weights[:, own] = solver.weights(penalty)[:, own]
+        held_out[:, own] = torch.cat([predict(penalty) for predict in folds])[place][:, own]
+    return Ridge(weights, held_out)
 
 
 def _gram(features: Tensor, columns: int) -> Tensor:
@@ -71,7 +79,8 @@ def _gram(features: Tensor, columns: int) -> Tensor:
 def _solve(gram: Tensor, right: Tensor, penalty: float) -> Tensor:
     gram = gram.clone()
     gram.diagonal().add_(penalty)
-    return torch.cholesky_solve(right, torch.linalg.cholesky(gram))
+    factor = linalg.cho_factor(gram.numpy().T, lower=True, overwrite_a=True, check_finite=False)
+    return torch.from_numpy(linalg.cho_solve(factor, right.numpy(), check_finite=False))
 
 
 class _Dual:

@@ -60,7 +60,7 @@ def run_fits(
         ]
         return outputs, fitted.history, fitted.model if final and seed == settings.seed else None
 
-    outputs, curves, models = [], [], {}
+    outputs, curves, models = [], [], dict[str, Any]()
     results = side_by_side(work, jobs) if light else map(work, jobs)
     with progress("Training", len(jobs), "fit") as bar:
         for (seed, fit), (tables, history, kept) in zip(jobs, results, strict=True):

@@ -99,14 +99,14 @@ def test_each_switch_of_the_head_changes_its_outputs(tmp_path, switch):
 
 def test_a_small_corpus_weighs_as_much_as_a_large_one(tmp_path):
     data, small = make_data(tmp_path), np.arange(len(ROLES)) % 10 == 0
-    data.truth[small, 0] = 8 - data.truth[small, 0]
     data = replace(data, corpora=small)
+    data.truth[small, 0] = 8 - data.truth[small, 0]
 
-    def error(balance):
+    def agreement(balance):
         fitted = train(data, {"network": "linear"}, balance_corpora=balance)
-        return (fitted.predict(small)["model"][:, 0] - data.truth[small, 0].numpy()).std()
+        return fitted.model.linear.weight[0, :4].sum() / fitted.model.linear.weight[0].norm()
 
-    assert error(True) < 0.9 * error(False)
+    assert agreement(False) > 1.2 > agreement(True)  # the two corpora's opposite rules cancel
 
 
 def test_the_seed_decides_the_result(tmp_path):

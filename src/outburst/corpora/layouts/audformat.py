@@ -58,7 +58,7 @@ def _read(folder: Path, name: str, header: dict[str, Any], findings: Findings) -
 
 
 def _a_row_each(table: Table, wanted: set[str], findings: Findings) -> pd.DataFrame:
-    """All that the tables say of each file or segment. What is said of a file holds for its parts."""
+    """All that the tables say of each file or segment. A file's values hold for its parts."""
     cells = table.cells.replace("", None).fillna({"start": "", "end": ""})
     by_clip = cells.groupby(_INDEX, sort=False)
     for column in sorted(wanted):

@@ -35,7 +35,8 @@ def name_advice(paths: list[str], source: Source, layout: str) -> str:
 def guess_pattern(paths: list[str], label: str | None) -> tuple[list[str], str]:
     """A line about each part of the names, and a pattern. `label` names the part with the class.
 
-    >>> guess_pattern([f"{k}/p{n % 5}_{n}.wav" for n, k in enumerate(["sob", "yell"] * 9)], "kind")[1]
+    >>> paths = [f"{k}/p{n % 5}_{n}.wav" for n, k in enumerate(["sob", "yell"] * 9)]
+    >>> guess_pattern(paths, "kind")[1]
     '{kind}/{speaker}_{}'
     """
     split = [re.split(r"([/_ -])", posixpath.splitext(path)[0]) for path in paths]

@@ -1,4 +1,4 @@
-"""Dealing whole groups into folds and validation sets, so that each has its share of every label."""
+"""Dealing whole groups into folds and validation sets, each with its share of every label."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

@@ -50,7 +50,8 @@ def with_usual_names(table: Table, findings: Findings) -> Table:
         if found and name not in table:
             table = _renamed(table, _only(table, found, name), name, findings)
     if "start" in table and "end" not in table and "duration" in table:
-        ends = sum(numbers(table, name, findings, clock=True) for name in ("start", "duration"))
+        start, length = (numbers(table, n, findings, clock=True) for n in ("start", "duration"))
+        ends = start + length
         table = table.with_column("end", ends.round(9).astype("str").fillna("")).without("duration")
     return table
 

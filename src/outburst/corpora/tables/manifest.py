@@ -57,7 +57,7 @@ def _links(table: Table, column: str, findings: Findings) -> pd.Series:
             findings.problem(
                 "Names that differ only in zeros",
                 f"{table.name} has the {column}s {other!r} and {name!r}, which may be one. Spell "
-                f'them alike, as by `map: {{{column}: {{"{other}": "{name}"}}}}`, or further apart.',
+                f'them alike, as by `map: {{{column}: {{"{other}": "{name}"}}}}`, or unlike.',
             )
     return text
 

@@ -8,6 +8,7 @@ clips:
     image: {use: true, hop: 512, log: false, by_band: false, resize: 224}
   head:
     width: 0
+    merge: 1
     towers: [1024, 512, 256, 64]
     dropout: 0.0
     bounded: true

@@ -18,7 +18,7 @@ def bursts_graph(stored: Stored) -> onnx.ModelProto:
     encoders, model = encoders_of(stored, {}), stored.build()
     attributes = [target.name for target in stored.spec.targets]
 
-    def features(audio: Tensor, name: str, frames: Tensor | int) -> Tensor:
+    def features(audio: Tensor, name: str, frames: int) -> Tensor:
         """In the pieces that `stream_frames` makes. A test holds the two equal."""
         speech, steps = stored.spec.extractors[name], torch.arange(frames)
         margin, lead = speech.margin_frames, speech.lead()

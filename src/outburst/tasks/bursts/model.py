@@ -10,6 +10,7 @@ from torch import Tensor, nn
 from torch.nn import functional
 
 from outburst.audio import FRAME_RATE
+from outburst.heads.dropout import Dropout
 from outburst.heads.scaling import Standardise
 from outburst.scores.delta_rule import BurstRule
 from outburst.tasks.bursts.kfdcnn import SHAPES, BurstNetwork
@@ -31,6 +32,7 @@ class _Taps(nn.Module):
         self.level = nn.Linear(width, LEVELS)
         self.wide = width > WIDE
         self.width = settings.width if self.wide else width
+        self.dropout = Dropout(settings.feature_dropout * self.wide)
         self.project: nn.Module = nn.Identity()
         if self.wide:
             self.project = nn.Linear(width, settings.width)
@@ -43,7 +45,9 @@ class _Taps(nn.Module):
 
     def forward(self, frames: Tensor) -> tuple[Tensor, Tensor]:
         taps = self.scale(self.thin(frames))
-        return self.project(taps), self.level(taps).tanh()
+        # A feature is dropped for a whole sequence, so that none seems to change.
+        kept = taps * self.dropout(torch.ones_like(taps[:, :1])) if self.training else taps
+        return self.project(kept), self.level(taps).tanh()
 
 
 class BurstsModel(nn.Module):

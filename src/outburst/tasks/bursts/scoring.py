@@ -57,7 +57,7 @@ def _count_events(recording: pd.DataFrame) -> list[list[int]]:
 
 def chance(corpus: Corpus, rows: pd.DataFrame) -> dict[Measure, float]:
     """What guessing at the true rate would score, and always naming the commoner direction."""
-    found = {}
+    found: dict[Measure, float] = {}
     for name, own in rows.groupby("attribute", sort=False):
         rises = [
             is_rising(each.contour.to_numpy(), runs((each.burst == 1).to_numpy()))

@@ -14,6 +14,8 @@ class BurstsHead(Settings):
     width: int = Field(32, ge=1, le=1024)
     channels: int = Field(32, ge=1, le=1024)
     dropout: float = Field(0.2, ge=0, lt=1)
+    feature_dropout: float = Field(0, ge=0, lt=1)
+    reverse: bool = False
     tune_decision: bool = True
     with_linear: bool = False
     batch: int = Field(4, ge=1)

@@ -1,6 +1,6 @@
 """Where a trained clips model runs: in torch, or in graphs that are traced from it and cached."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
@@ -109,7 +109,7 @@ class Engine:
             }
 
         with torch.inference_mode():
-            batches = map(batch, starts)
+            batches: Iterable[Any] = map(batch, starts)
             if self.stored.spec.head.centre != "none":
                 voice = torch.from_numpy(np.unique(voices, return_inverse=True)[1])
                 pooled = torch.cat([pool(each, model.inputs) for each in batches])

@@ -1,5 +1,7 @@
 """A clips model as one ONNX graph. A test holds its preparation equal to `audio/clips.py`."""
 
+from typing import Any
+
 import onnx
 import torch
 from onnx import compose
@@ -90,7 +92,8 @@ def _prepared(sound: Tensor, settings: ClipAudio, chances: Tensor | None) -> Ten
 
 
 def _windows(clip: Tensor, settings: ClipAudio) -> Tensor:
-    total, length = torch.as_tensor(clip.shape[0]), round(settings.seconds * RATE)
+    total: Any = clip.shape[0]  # a tensor while it is traced
+    length = round(settings.seconds * RATE)
     count, size = (total + length - 1) // length, total.clamp(max=length)
     starts = torch.arange(count) * (total - size) // (count - 1).clamp(min=1)
     windows = clip[starts[:, None] + torch.arange(size)]

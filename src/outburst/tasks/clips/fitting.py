@@ -105,7 +105,8 @@ class ClipsFit:
 
     def _learn_scales(self) -> None:
         model, windows, pooled = self.model, self.windows, self.windows.by_version
-        chunks = torch.from_numpy(windows.versions(self.learning, copies=True)).split(256)
+        familiar = windows.versions(self.training, copies=True)
+        chunks = torch.from_numpy(np.union1d(familiar, windows.versions(self.learning))).split(256)
         model.pooled_scale.learn(pooled[chunk] for chunk in chunks)
         columns = pooled_columns(model.inputs).values()
         for scale, (means, stds) in zip(model.scales, columns, strict=True):
@@ -122,7 +123,6 @@ class ClipsFit:
             scaled = (model.pooled_scale(windows.pooled[chunk]) for chunk in rows)
             return torch.cat([each[:, model.novelty_columns].clone() for each in scaled])
 
-        familiar = windows.versions(self.training, copies=True)
         model.novelty.learn(*map(novelty_columns, (familiar, windows.versions(self.validation))))
 
     def _read(self, versions: Tensor) -> Tensor:

@@ -11,7 +11,7 @@ from torch.nn import functional
 
 from outburst.base.plugins import load_plugin
 from outburst.features.extractor import Extractor
-from outburst.heads.batch import Batch, Frames, pool
+from outburst.heads.batch import Batch, Frames, merged, pool
 from outburst.heads.clips_network import ClipsNetwork
 from outburst.heads.inputs import Input, pooled_columns
 from outburst.heads.scaling import Standardise
@@ -110,6 +110,8 @@ class ClipsModel(nn.Module):
         prepared = {}
         for (name, shape), scale in zip(self.inputs.items(), self.scales, strict=True):
             frames = batch[name]
+            if shape.sequence and self.settings.merge > 1 and name != self.tuned_input:
+                frames = merged(frames, self.settings.merge)
             values = frames.values
             if frames.centre is not None:
                 values = values - frames.centre[:, None, : shape.size]

@@ -15,6 +15,7 @@ class ClipsHead(Settings):
     attention: bool = True
     temporal: bool = True
     width: int = Field(256, ge=0, le=4096, multiple_of=2)
+    merge: int = Field(1, ge=1, le=50)
     towers: tuple[PositiveInt, ...] = Field((256,), min_length=1)
     dropout: float = Field(0.6, ge=0, lt=1)
     bounded: bool = False

@@ -73,10 +73,12 @@ class Windows:
     def shuffled(
         self, items: np.ndarray, size: int, random: np.random.Generator
     ) -> Iterator[np.ndarray]:
-        """One epoch's batches: for each of `items` one window, of itself or of one of its copies."""
+        """One epoch's batches: one window for each of `items`, of itself or of a copy."""
 
         def draw(owners: np.ndarray, wanted: np.ndarray) -> np.ndarray:
-            return random.integers(*(np.searchsorted(owners, wanted, s) for s in ("left", "right")))
+            return random.integers(
+                owners.searchsorted(wanted), owners.searchsorted(wanted, "right")
+            )
 
         rows = draw(self.version, draw(self.item[self.first_row], items))
         # Loosely sorted by length: little padding, yet batches differ from epoch to epoch.
@@ -109,7 +111,7 @@ class Windows:
         pooled, order = torch.empty(len(self.keys), width), np.argsort(self.samples)
         # A few at a time, which stay in the processor's cache.
         for rows in np.array_split(order, -(-len(order) // 12)):
-            pooled[rows] = pool(self.batch(rows, CPU), self.inputs)
+            pooled[torch.from_numpy(rows)] = pool(self.batch(rows, CPU), self.inputs)
         return pooled
 
     @cached_property

@@ -59,7 +59,7 @@ def _validated(study: Study, vectors: Tensor, fit: str) -> pd.DataFrame:
     numeric = np.equal(sizes, 1)
     mean, std = np.nanmean(truth, axis=0) * numeric, np.where(numeric, np.nanstd(truth, axis=0), 1)
     scale, groups = Standardise(vectors.shape[1]), corpus.items.group[training].factorize()[0]
-    scale.learn([vectors[training]])
+    scale.learn([vectors[training.tolist()]])
     linear, _ = fit_linear(
         scale(vectors).__getitem__,
         torch.from_numpy(training),
@@ -68,7 +68,7 @@ def _validated(study: Study, vectors: Tensor, fit: str) -> pd.DataFrame:
         sizes,
         torch.ones(len(training)),
     )
-    raw = (scale(vectors[validation]) @ linear.weights + linear.bias).split(sizes, dim=1)
+    raw = (scale(vectors[validation.tolist()]) @ linear.weights + linear.bias).split(sizes, dim=1)
     each = zip(raw, mean, std, strict=True)
     outputs = np.hstack([r.softmax(dim=1) if r.shape[1] > 1 else r * s + m for r, m, s in each])
     outputs = among_own_classes(corpus, validation, outputs)

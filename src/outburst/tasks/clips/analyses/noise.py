@@ -14,7 +14,7 @@ from outburst.tasks.clips.answers import among_own_classes
 from outburst.tasks.clips.windows import Windows
 
 TEXT = (
-    "{count:,} held-out clips in each condition, each scored by the fit that never saw its speaker. "
+    "{count:,} held-out clips in each condition, scored by the fit that never saw its speaker. "
     f"Babble is {TALKERS} other clips of the corpus at once. The change from the clean score is "
     "paired, and the share is of the clean score."
 )

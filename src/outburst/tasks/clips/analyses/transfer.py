@@ -17,7 +17,7 @@ from outburst.tasks.clips.analyses.study import Study
 
 FOLDS = 3
 TEXT = (
-    "The model trained on one corpus alone and scored on each, on what all corpora share: {shared}. "
+    "The model trained on one corpus and scored on each, on what all corpora share: {shared}. "
     f"Within a corpus, the score is over {FOLDS} speaker-disjoint folds."
 )
 
