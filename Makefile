@@ -22,10 +22,11 @@ lint: $(READY)
 kills: $(READY)
 	KILLS=50 $(BIN)/pytest -q tests/pipeline/test_faults.py -k kills
 
-# Rebuilds the shipped model. EMOGATOR is where the corpus is, or where it is fetched to.
-EMOGATOR ?= .outburst/EmoGator
+# Rebuilds the shipped models. CORPORA is where their corpora are, or where they are fetched to.
+CORPORA ?= .outburst/corpora
 model: $(READY)
-	$(BIN)/python tools/build_model.py "$(EMOGATOR)"
+	$(BIN)/uv pip install --quiet --python $(BIN)/python --constraint requirements.lock piper-tts
+	$(BIN)/python -m tools.build_model "$(CORPORA)" $(MODELS)
 
 benchmarks: $(READY)
 	$(BIN)/python -m benchmarks $(ARGS)

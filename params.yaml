@@ -104,6 +104,7 @@ bursts:
     width: 32
     channels: 32
     dropout: 0.2
+    feature_dropout: 0.6
     tune_decision: true
     with_linear: true
     batch: 4

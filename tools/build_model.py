@@ -15,7 +15,9 @@ from outburst.models.stored import SHIPPED, open_model, save_model
 from outburst.project.templates import load_yaml, yaml_text
 from tools import sources
 from tools.detector import build_detector
+from tools.fixed_points import EMODB, EMOGATOR_VALENCE
 
+LEVEL_TALK = 0.95
 CLASSES = {known.name: known.map.get("emotion", {}) for known in known_corpora()}
 
 
@@ -35,7 +37,24 @@ def build_vocal_bursts(folder: Path) -> None:
         "clips.head.merge": 2,
         "train.patience": 4,
     }
-    _ship("vocal-bursts", folder, pd.concat(parts), "emotion", settings)
+    _ship("vocal-bursts", _train("vocal-bursts", folder, pd.concat(parts), "emotion", settings))
+
+
+def build_speech(folder: Path) -> None:
+    files = sorted(folder.glob("emodb/wav/*.wav"))
+    points = [EMODB[CLASSES["EmoDB"][file.name[5]]] for file in files]
+    speech = pd.DataFrame(points, columns=["arousal", "valence"])
+    speech = speech.assign(file=files, speaker=[f"EmoDB/{file.name[:2]}" for file in files])
+    # A few vocal bursts teach valence in more voices. More of them cost arousal.
+    bursts = _emogator(sources.emogator(folder, tested=False)[::71])
+    bursts = bursts.assign(valence=bursts.pop("emotion").map(EMOGATOR_VALENCE)).dropna()
+    settings = {"clips.augment.degraded": 2, "clips.head.network": "linear"}
+    project = _train("speech", folder, pd.concat([speech, bursts]), "arousal,valence", settings)
+    # Between two sentences of one actor in one emotion, the talk is level.
+    found = pd.read_csv(project / "reports/clips/predictions.csv").dropna(subset="arousal")
+    changes = found.groupby(["speaker", "arousal"])[["arousal_pred", "valence_pred"]].diff().abs()
+    steps = changes.quantile(LEVEL_TALK).rename(lambda name: name.removesuffix("_pred"))
+    _ship("speech", project, steps=steps.round(3).to_dict())
 
 
 def _emogator(files: list[Path]) -> pd.DataFrame:
@@ -44,9 +63,9 @@ def _emogator(files: list[Path]) -> pd.DataFrame:
     return pd.DataFrame({"file": files, "speaker": speakers, "emotion": emotions})
 
 
-def _ship(
+def _train(
     name: str, folder: Path, clips: pd.DataFrame, targets: str, settings: Mapping[str, object]
-) -> None:
+) -> Path:
     project, manifest = folder / f"project-{name}", folder / f"{name}.csv"
     clips.assign(channel="mix").to_csv(manifest, index=False)
     if not project.exists():
@@ -57,17 +76,20 @@ def _ship(
         *steps, last = setting.split(".")
         reduce(getitem, steps, params)[last] = value
     (project / "params.yaml").write_text(yaml_text(params))
-    subprocess.run(["dvc", "repro", *sys.argv[3:]], cwd=project, check=True)
-    if not sys.argv[3:]:
-        model = open_model(project / "models/clips", trust_plugins=False)
-        spec = model.spec.model_copy(update={"licence": "Apache-2.0"})
-        save_model(SHIPPED / name, spec, model.weights, model.seen)
+    subprocess.run(["dvc", "repro"], cwd=project, check=True)
+    return project
 
 
-STEPS = {"detector": build_detector, "vocal-bursts": build_vocal_bursts}
+def _ship(name: str, project: Path, **changes: object) -> None:
+    model = open_model(project / "models/clips", trust_plugins=False)
+    spec = model.spec.model_copy(update={"licence": "Apache-2.0", **changes})
+    save_model(SHIPPED / name, spec, model.weights, model.seen)
+
+
+STEPS = {"detector": build_detector, "vocal-bursts": build_vocal_bursts, "speech": build_speech}
 
 if __name__ == "__main__":
     os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
     sources.fetch_all(corpora := Path(sys.argv[1]).resolve())
-    for step in sys.argv[2:3] or STEPS:
+    for step in sys.argv[2:] or STEPS:
         STEPS[step](corpora)

@@ -12,6 +12,7 @@ from outburst.audio.levels import SILENT_PEAK
 # All in steps of 20 ms.
 LONGEST_PAUSE = 14  # the gaps within a laugh or a phrase
 SHORTEST = 6  # of voice: less is a click
+SURE = 0.82  # the mean chance of a voice that a stretch needs: a dog or a rooster gets less
 MARGIN = 3
 CHANGE = 14  # of sure evidence for the other kind, which ends a stretch
 CUT_WITHIN, SHORTEST_REST = 40, 15
@@ -37,7 +38,7 @@ def step_power(samples: np.ndarray) -> np.ndarray:
 def kind_of(chances: np.ndarray) -> str:
     """What a whole clip is."""
     voiced = chances[is_voice(chances)]
-    if len(voiced) < min(SHORTEST, len(chances)):
+    if len(voiced) < min(SHORTEST, len(chances)) or voiced[:, :2].sum(axis=1).mean() < SURE:
         return OTHER
     return SPEECH if voiced[:, 0].sum() > voiced[:, 1].sum() else VOCAL_BURST
 
@@ -71,8 +72,8 @@ class Segmenter:
     def __init__(self, longest_seconds: float, first_step: int = 0) -> None:
         self._longest = max(2 * SHORTEST, round(longest_seconds * RATE / STEP) - 2 * MARGIN)
         self._now = self._free_from = first_step
-        self._open: list[tuple[float, float, bool]] = []
-        """From the stretch's first step on: the evidence for speech, the power, whether voiced."""
+        self._open: list[tuple[float, float, float]] = []
+        """From the stretch's first step on: the evidence for speech, power and chance of voice."""
         self._quiet = 0
         self._evidence = self._least = self._most = 0.0
 
@@ -85,7 +86,9 @@ class Segmenter:
         voiced = is_voice(chances) & (power > (SILENT_PEAK / 4) ** 2)
         evidence = (chances[:, 0] - chances[:, 1]) * voiced
         found = []
-        for step in zip(evidence.tolist(), power.tolist(), voiced.tolist(), strict=True):
+        for step in zip(
+            evidence.tolist(), power.tolist(), ((1 - chances[:, 2]) * voiced).tolist(), strict=True
+        ):
             self._now += 1
             if not (self._open or step[2]):
                 continue
@@ -105,7 +108,7 @@ class Segmenter:
     def finish(self) -> list[Stretch]:
         return self._cut(len(self._open))
 
-    def _add(self, step: tuple[float, float, bool]) -> None:
+    def _add(self, step: tuple[float, float, float]) -> None:
         self._open.append(step)
         self._quiet = 0 if step[2] else self._quiet + 1
         self._evidence += step[0]
@@ -120,7 +123,7 @@ class Segmenter:
             if self._open or step[2]:
                 self._add(step)
         voiced = [number for number, step in enumerate(own) if step[2]]
-        if len(voiced) < SHORTEST:
+        if len(voiced) < SHORTEST or sum(step[2] for step in own) < SURE * len(voiced):
             return []
         start = max(self._free_from, first - MARGIN)
         self._free_from = min(first + voiced[-1] + 1 + MARGIN, self._now - len(self._open))

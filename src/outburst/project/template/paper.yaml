@@ -21,4 +21,4 @@ bursts:
   features:
     speech: {use: false}
     egemaps: {use: true}
-  head: {tune_decision: false, with_linear: false, dropout: 0.0}
+  head: {tune_decision: false, with_linear: false, dropout: 0.0, feature_dropout: 0.0}

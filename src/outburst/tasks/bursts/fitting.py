@@ -45,12 +45,6 @@ def train_bursts(
 
     def run(crops: Sequence[Crop]) -> tuple[Tensor, Tensor]:
         features, labels = _batch(crops, model)
-        if model.training and head.reverse and random.random() < 0.5:
-            # A fast change is one in either direction of time.
-            features, labels = (
-                {name: each.flip(1) for name, each in features.items()},
-                labels.flip(1),
-            )
         outputs = model({name: values.to(device) for name, values in features.items()})
         return outputs.flatten(0, 1), labels.to(device).flatten(0, 1)
 

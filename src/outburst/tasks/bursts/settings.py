@@ -15,7 +15,6 @@ class BurstsHead(Settings):
     channels: int = Field(32, ge=1, le=1024)
     dropout: float = Field(0.2, ge=0, lt=1)
     feature_dropout: float = Field(0, ge=0, lt=1)
-    reverse: bool = False
     tune_decision: bool = True
     with_linear: bool = False
     batch: int = Field(4, ge=1)

@@ -6,9 +6,10 @@ import torch
 from torch import Tensor
 from torch.nn import functional
 
-from outburst.training.ridge import CHUNK, Rows, fit_ridge
+from outburst.training.ridge import CHUNK, Ridge, Rows, fit_ridge
 
 SHRINKAGE = 0.3
+MOST_RIDGES = 4
 START_WEIGHT = 4  # the answers of a model to start from count as all features do, so many times
 
 
@@ -40,15 +41,13 @@ def fit_linear(
     `start` (columns, answers) is another model, whose answers then cost little to use.
     """
     rated = ~truth.isnan()
-    # Where a rating is missing the target is at its mean, which pulls the weights nowhere; the
-    # shrinkage that this causes is undone by the calibration below.
     coded = []
     for target, known, size in zip(truth.T, rated.T, sizes, strict=True):
         values = target.nan_to_num()
         wide = values[:, None] if size == 1 else functional.one_hot(values.long(), size).float()
         coded.append((wide - wide[known].mean(dim=0)) * known[:, None])
     if start is None:
-        ridge = fit_ridge(read, rows, torch.cat(coded, dim=1), fold, sizes, weights)
+        ridge = _by_rated_rows(read, rows, coded, rated, fold, weights)
         raw = Linear(ridge.weights, torch.zeros(sum(sizes)), ridge.held_out)
     else:
         answers = torch.cat([read(chunk) @ start for chunk in rows.split(CHUNK)])
@@ -58,7 +57,7 @@ def fit_linear(
         def with_answers(chosen: Tensor) -> Tensor:
             return torch.cat([features := read(chosen), features @ scaled], dim=1)
 
-        ridge = fit_ridge(with_answers, rows, torch.cat(coded, dim=1), fold, sizes, weights)
+        ridge = _by_rated_rows(with_answers, rows, coded, rated, fold, weights)
         own, through_start = ridge.weights.split([len(start), start.shape[1]])
         raw = Linear(own + scaled @ through_start, torch.zeros(sum(sizes)), ridge.held_out)
 
@@ -72,6 +71,28 @@ def fit_linear(
             plain.append(_as_logits(guess, target.long()))
             related.append(_with_relations(guess, target.long(), plain[-1]))
     return _apply(raw, plain), _apply(raw, related)
+
+
+def _by_rated_rows(
+    read: Rows, rows: Tensor, coded: list[Tensor], rated: Tensor, fold: Tensor, weights: Tensor
+) -> Ridge:
+    """Targets that many rows lack get a ridge of their own, in which those rows weigh nothing.
+
+    Where few are missing, or in too many ways, they stand at the target's mean.
+    """
+    masks = rated | (rated.float().mean(dim=0) > 0.8)
+    distinct, which = masks.unique(dim=1, return_inverse=True)
+    if distinct.shape[1] > MOST_RIDGES:
+        distinct, which = torch.ones_like(masks[:, :1]), 0 * which
+    found: dict[int, tuple[Tensor, Tensor]] = {}
+    for number, mask in enumerate(distinct.T):
+        own = [target for target in range(len(coded)) if which[target] == number]
+        truth, sizes = torch.cat([coded[t] for t in own], dim=1), [coded[t].shape[1] for t in own]
+        ridge = fit_ridge(read, rows, truth, fold, sizes, weights * mask.float().clamp(min=1e-6))
+        parts = zip(ridge.weights.split(sizes, 1), ridge.held_out.split(sizes, 1), strict=True)
+        found |= zip(own, parts, strict=True)
+    in_order = zip(*(found[target] for target in range(len(coded))), strict=True)
+    return Ridge(*(torch.cat(parts, dim=1) for parts in in_order))
 
 
 def best_scale(logits: Tensor, truth: Tensor, bias: Tensor | float = 0.0) -> Tensor:

@@ -4,6 +4,7 @@ from collections.abc import Mapping
 
 from outburst.audio.noises import Noises
 from outburst.base.errors import OutburstError
+from outburst.base.files import write_whole
 from outburst.base.plugins import is_plugin, plugin_digest
 from outburst.base.workspace import Project
 from outburst.corpora.corpus import Corpus
@@ -32,5 +33,6 @@ def needs(
         check_start(start, corpus, extractors, other_speakers=head.other_speakers)
         model.append(start.spec.checksum)
     # The report depends on this folder, whichever analyses fill it.
-    project.reports("clips", "analyses").mkdir(parents=True, exist_ok=True)
+    note = b"Each name in the setting `analyses` gets a folder here.\n"
+    write_whole(project.reports("clips", "analyses", "README.txt"), note)
     return {"preprocess": [Noises(project.find(noise)).digest] if noise else [], "train": model}
