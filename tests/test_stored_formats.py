@@ -2,11 +2,13 @@
 
 import io
 import json
+import re
 import shutil
 from pathlib import Path
 
 import numpy as np
 import pytest
+from projects import predictions, run
 
 import outburst
 from outburst.evaluation import compare
@@ -30,7 +32,61 @@ def test_a_version_1_shard_opens():
     assert opened.read("b").tolist() == [[[2, 3]], [[4, 5]]]
 
 
-@pytest.mark.parametrize(("task", "column"), [("clips", "arousal_pred"), ("bursts", "probability")])
+TASK_COLUMNS = [("clips", "arousal_pred"), ("bursts", "probability")]
+
+
+def test_a_version_1_project_upgrades_and_runs_with_nothing_encoded(tmp_path):
+    shutil.unpack_archive(STORED / "project-1.tar.xz", tmp_path)
+    for command in (["init"], ["add", "."]):
+        run("git", *command, cwd=tmp_path)
+    with (tmp_path / "dvc.yaml").open("r+") as file:
+        own = "stages:\n  mine:  # my stage\n    cmd: touch mine.txt\n    outs: [mine.txt]\n"
+        text = file.read().replace("stages:\n", own)
+        file.seek(0)
+        file.write(text)
+    # A comment after a list, as DVC garbles it once it has emptied the list.
+    params = (tmp_path / "params.yaml").read_text()
+    (tmp_path / "params.yaml").write_text(params.replace("tables: []", "tables:  # my note\n\n[]"))
+    before = {task: predictions(tmp_path, task) for task, _ in TASK_COLUMNS}
+
+    said = run("outburst", "upgrade", cwd=tmp_path)
+    assert "+    trim: level" in said and "clips.augment.degraded: 1 holds" in said
+    assert "# my note\ntables: []\n" in (tmp_path / "params.yaml").read_text()
+    assert "# my stage" in (tmp_path / "dvc.yaml").read_text()
+    assert "up to date" in run("outburst", "upgrade", cwd=tmp_path)
+    for task, column in TASK_COLUMNS:
+        model, expected = outburst.load(tmp_path / "models" / task), before[task]
+        found = model.predict([tmp_path / task / file for file in expected.file.unique()])
+        if task == "bursts":
+            found = expected[["attribute", "time"]].merge(found.round({"time": 3}))
+        np.testing.assert_allclose(found[column], expected[column], atol=2e-2)
+    output = run("dvc", "repro", cwd=tmp_path)
+    assert "cached" in output and not re.search(r": [1-9]\d* to compute", output)
+    assert (tmp_path / "mine.txt").exists()
+
+
+def test_a_version_1_project_names_the_command_that_upgrades_it(tmp_path):
+    shutil.unpack_archive(STORED / "project-1.tar.xz", tmp_path)
+    assert "outburst upgrade" in run("sh", "run-stage", "index", cwd=tmp_path, status=1)
+
+
+@pytest.mark.parametrize(("task", "column"), TASK_COLUMNS)
+def test_a_version_2_model_predicts_as_it_did(task, column):
+    found = outburst.load(STORED / f"{task}-2").predict(sound(), rate=16_000)[column]
+    expected = json.loads((STORED / "expected-2.json").read_text())
+    np.testing.assert_allclose(found[::20], expected[task], atol=2e-2)
+
+
+def test_version_2_tallies_open_with_their_marks():
+    scored = compare.load_tallies((STORED / "tallies-2.npz").read_bytes(), "old")["test"]
+    expected = json.loads((STORED / "expected-2.json").read_text())
+    assert estimate(scored.board["", "mean_ccc"]).value == pytest.approx(
+        expected["mean_ccc"], abs=1e-4
+    )
+    assert scored.marks == expected["marks"]
+
+
+@pytest.mark.parametrize(("task", "column"), TASK_COLUMNS)
 def test_a_version_1_model_predicts_as_it_did(task, column):
     found = outburst.load(STORED / f"{task}-1").predict(sound(), rate=16_000)[column]
     np.testing.assert_allclose(found[::20], EXPECTED[task], atol=2e-3)

@@ -30,11 +30,11 @@ def build_vocal_bursts(folder: Path) -> None:
     settings = {
         "split.validation": 0.06,
         "train.lr": 0.001,
-        "train.weight_decay": 0.05,
-        "clips.head.dropout": 0.5,
+        "train.weight_decay": 0.15,
+        "clips.head.dropout": 0.6,
         "clips.head.batch": 128,
-        "clips.head.width": 384,
-        "clips.head.merge": 2,
+        "clips.head.width": 320,
+        "clips.head.merge": 1,
         "train.patience": 4,
     }
     _ship("vocal-bursts", _train("vocal-bursts", folder, pd.concat(parts), "emotion", settings))

@@ -7,7 +7,8 @@ from tqdm import tqdm
 
 
 def say(message: str) -> None:
-    tqdm.write(message, file=sys.stderr)
+    # Not tqdm.write, which would draw a bar that has not yet appeared.
+    print("\r\033[K" * sys.stderr.isatty() + message, file=sys.stderr, flush=True)
 
 
 def progress(label: str, total: float, unit: str, items: Iterable | None = None) -> tqdm:

@@ -69,8 +69,10 @@ class BurstNetwork(nn.Module):
         cuts = [(max(self.shape.kernels) - size) // 2 for size in self.shape.kernels]
         parts = zip(layers, cuts, strict=True)
         weight = torch.cat([functional.pad(layer.weight, (cut, cut)) for layer, cut in parts])
-        shape = (-1, layers[0].in_channels, 1, max(self.shape.kernels))  # as export needs it stated
-        return weight.reshape(shape), torch.cat([layer.bias for layer in layers])
+        if torch.jit.is_tracing():  # a graph needs a kernel of known shape
+            weight = torch.from_numpy(weight[:, :, None].numpy(force=True))
+            return weight, torch.cat([layer.bias for layer in layers])
+        return weight[:, :, None], torch.cat([layer.bias for layer in layers])
 
 
 def _convolve(layer: nn.Conv1d, row: Tensor) -> Tensor:
