@@ -12,7 +12,8 @@ from outburst.audio.levels import SILENT_PEAK
 # All in steps of 20 ms.
 LONGEST_PAUSE = 14  # the gaps within a laugh or a phrase
 SHORTEST = 6  # of voice: less is a click
-SURE = 0.82  # the mean chance of a voice that a stretch needs: a dog or a rooster gets less
+SURE = {SPEECH: 0.8, VOCAL_BURST: 0.9}
+"""The mean chance of a voice that a stretch needs. A dog or a rooster gets less."""
 MARGIN = 3
 CHANGE = 14  # of sure evidence for the other kind, which ends a stretch
 CUT_WITHIN, SHORTEST_REST = 40, 15
@@ -38,9 +39,10 @@ def step_power(samples: np.ndarray) -> np.ndarray:
 def kind_of(chances: np.ndarray) -> str:
     """What a whole clip is."""
     voiced = chances[is_voice(chances)]
-    if len(voiced) < min(SHORTEST, len(chances)) or voiced[:, :2].sum(axis=1).mean() < SURE:
+    if len(voiced) < min(SHORTEST, len(chances)):
         return OTHER
-    return SPEECH if voiced[:, 0].sum() > voiced[:, 1].sum() else VOCAL_BURST
+    kind = SPEECH if voiced[:, 0].sum() > voiced[:, 1].sum() else VOCAL_BURST
+    return kind if voiced[:, :2].sum(axis=1).mean() >= min(SURE.values()) else OTHER
 
 
 def detected(
@@ -123,9 +125,9 @@ class Segmenter:
             if self._open or step[2]:
                 self._add(step)
         voiced = [number for number, step in enumerate(own) if step[2]]
-        if len(voiced) < SHORTEST or sum(step[2] for step in own) < SURE * len(voiced):
+        kind = SPEECH if sum(step[0] for step in own) > 0 else VOCAL_BURST
+        if len(voiced) < SHORTEST or sum(step[2] for step in own) < SURE[kind] * len(voiced):
             return []
         start = max(self._free_from, first - MARGIN)
         self._free_from = min(first + voiced[-1] + 1 + MARGIN, self._now - len(self._open))
-        kind = SPEECH if sum(step[0] for step in own) > 0 else VOCAL_BURST
         return [Stretch(start * STEP / RATE, self._free_from * STEP / RATE, kind)]
