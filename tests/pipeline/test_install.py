@@ -41,7 +41,7 @@ def test_the_docs_commands_run_from_a_wheel(installed, tmp_path, clips_corpus):
         return run("sh", "-ec", script, cwd=cwd, **installed)
 
     assert re.fullmatch(r"\d+\.\d+\S*\n", shell("outburst --version"))
-    study, _ = blocks("docs/experiments.md", "sh")
+    study, *_ = blocks("docs/experiments.md", "sh")
     # The demo in full takes minutes, so it is made smaller. All else is as the page has it.
     smaller = r"sed -i.old 's/epochs: .*/epochs: 8/; s/folds: 0/folds: 2/; s/whisper-base/whisper-tiny/' params.yaml && dvc repro"  # noqa: E501
     assert "mean CCC" in shell(study.replace("dvc repro", smaller))
