@@ -68,6 +68,8 @@ clips:
     dropout: 0.6
     bounded: false
     with_linear: true
+    gate: true
+    rejoin: true
     balance_classes: false
     smoothing: 0.1
     standardise: true

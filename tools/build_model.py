@@ -30,11 +30,11 @@ def build_vocal_bursts(folder: Path) -> None:
     settings = {
         "split.validation": 0.06,
         "train.lr": 0.001,
-        "train.weight_decay": 0.15,
-        "clips.head.dropout": 0.6,
+        "train.weight_decay": 0.05,
+        "clips.head.dropout": 0.5,
         "clips.head.batch": 128,
-        "clips.head.width": 320,
-        "clips.head.merge": 1,
+        "clips.head.width": 384,
+        "clips.head.merge": 2,
         "train.patience": 4,
     }
     _ship("vocal-bursts", _train("vocal-bursts", folder, pd.concat(parts), "emotion", settings))
@@ -49,6 +49,7 @@ def build_speech(folder: Path) -> None:
     bursts = _emogator(sources.emogator(folder, tested=False)[::71])
     bursts = bursts.assign(valence=bursts.pop("emotion").map(EMOGATOR_VALENCE)).dropna()
     settings = {"clips.augment.degraded": 2, "clips.head.network": "linear"}
+    settings["clips.head.gate"] = False  # no user's recording sounds like its studio
     project = _train("speech", folder, pd.concat([speech, bursts]), "arousal,valence", settings)
     # Between two sentences of one actor in one emotion, the talk is level.
     found = pd.read_csv(project / "reports/clips/predictions.csv").dropna(subset="arousal")

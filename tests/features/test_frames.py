@@ -45,7 +45,7 @@ def test_frame_n_is_sample_640_n_for_any_length_and_blocks(length, blocks):
     )
     frames = np.concatenate(list(stretches))
     assert len(frames) == frame_count(length)
-    assert np.array_equal(frames, np.append(sound, 0)[::FRAME])
+    assert np.array_equal(frames, np.pad(sound, (0, 1))[::FRAME])
 
 
 @pytest.mark.parametrize("name", ["egemaps", WHISPER, "hubert-as-large"])

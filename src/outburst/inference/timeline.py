@@ -116,7 +116,7 @@ def _follow(
             taken |= set(rows.tier)
         tables.insert(1 if model.scores_segments else len(tables), rows)
         curves.append(followed.curves)
-        voices = voices.join(followed.summary, how="outer", rsuffix=f" ({model.name})")
+        voices = voices.join(followed.summary, how="outer", suffixes=("", f" ({model.name})"))
     table = pd.concat(tables, ignore_index=True)
     table = table.astype({"start": float, "end": float, "channel": "Int64"})
     result = Timeline(

@@ -20,6 +20,7 @@ FORMAT = 2
 _AS_IT_WAS = {
     "clips.audio.trim": ("level", "voice finds a clip's ends in noise"),
     "clips.augment.degraded": (0, "1 holds the score in noise and over the telephone"),
+    "clips.head.rejoin": (False, "true lets the network learn from the validation speakers too"),
     "bursts.head.feature_dropout": (0.0, "0.6 overfits less"),
     "clips.head.merge": (1, "4 trains in half the time"),
     "bursts.features.speech.pieces": ("fixed", "pauses makes bursts independent of a cut"),

@@ -13,6 +13,8 @@ from outburst.features.hardware import has_bfloat16
 from outburst.training.adam import Adam
 from outburst.training.settings import Train
 
+Validate = Callable[[], tuple[float, float]]
+
 
 @dataclass(frozen=True)
 class Epoch:
@@ -28,13 +30,13 @@ def fit(
     settings: Train,
     *,
     losses: Callable[[], Iterable[Tensor]],
-    validate: Callable[[], tuple[float, float]],
+    validate: Validate | None,
     rate_of: Callable[[str], float] = lambda name: 1.0,
 ) -> list[Epoch]:
     """Train `network`, and leave it in eval mode with the weights of its best epoch.
 
     `losses` yields each batch's loss for one epoch; `validate` gives the validation loss and
-    score. `rate_of` scales the learning rate of a parameter, by its name.
+    score, and without it the last epoch is kept. `rate_of` scales a parameter's rate, by its name.
     """
     by_rate: dict[float, list[nn.Parameter]] = {}
     for name, parameter in network.named_parameters():
@@ -66,7 +68,7 @@ def fit(
         with torch.no_grad(), _autocast(live[0].device):
             if settings.average_weights:
                 torch._foreach_copy_(live, average)
-            val_loss, val_score = validate()
+            val_loss, val_score = validate() if validate else (1 / epoch, math.nan)
         train_loss = float(torch.stack(seen).mean())
         if not math.isfinite(train_loss + val_loss):
             raise OutburstError(

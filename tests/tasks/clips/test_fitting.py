@@ -24,7 +24,7 @@ ROLES = np.array(["train"] * 129 + ["dev"] * 40 + ["test"] * 40)  # 129 would le
 TEST = ROLES == "test"
 
 
-def make_data(folder, spoil=lambda features, item, copy: features, long=0):
+def make_data(folder, spoil=lambda features, item, copy: features, long=0, kind="copies"):
     """Clips with one augmented copy each: a rating from 1 to 7, and one of three classes."""
     random = np.random.default_rng(0)
     hidden = random.uniform(-1, 1, (len(ROLES), 2))
@@ -32,7 +32,7 @@ def make_data(folder, spoil=lambda features, item, copy: features, long=0):
     for item, copy in np.ndindex(len(ROLES), 2):
         frames = random.normal(0, 0.3, (3 + item % 5, 1, 8)) + np.repeat(hidden[item], 4)
         arrays[f"{item}-{copy}"] = spoil(frames.astype(np.float32), item, copy)
-        own = (item, "copies-1" * copy, 0, len(frames), f"{item}-{copy}")
+        own = (item, f"{kind}-1" * copy, 0, len(frames), f"{item}-{copy}")
         rows += [own] * (1 if item or copy else 1 + long)
     write_shard(folder, {}, arrays)
     table = pd.DataFrame(rows, columns=["recording", "copy", "start", "stop", "window"])
@@ -194,3 +194,27 @@ def test_adam_equals_torchs_and_skips_what_has_no_gradient():
         reference.step()
         reference.zero_grad()
     torch.testing.assert_close(ours, theirs)
+
+
+def test_a_gate_keeps_the_clean_score_that_degraded_copies_would_cost(tmp_path):
+    def spoil(frames, item, copy):
+        # In a copy, and in every other test clip, the rating's columns are swamped.
+        if copy or (TEST[item] and item % 2):
+            frames[..., :4] += np.random.default_rng(item).normal(0, 3)
+            frames[..., 7] += 9
+        return frames
+
+    data, errors = make_data(tmp_path, spoil, kind="degraded"), {}
+    for gate in (False, True):
+        outputs = train(data, {"network": "linear", "gate": gate}).predict(TEST)["model"]
+        misses = np.abs(outputs[:, 0] - data.truth[TEST, 0].numpy())
+        errors[gate] = misses[1::2].mean(), misses[::2].mean()
+    assert errors[True][0] < 0.5 * errors[False][0]
+    assert errors[True][1] == pytest.approx(errors[False][1], rel=0.1)
+
+
+def test_speakers_that_rejoin_change_the_model_and_not_their_own_predictions(tmp_path):
+    plain, rejoined = (train(make_data(tmp_path / str(r)), {"rejoin": r}) for r in (False, True))
+    for items, same in ((ROLES == "dev", True), (TEST, False)):
+        outputs = (each.predict(items)["network"] for each in (plain, rejoined))
+        assert np.array_equal(*outputs) == same

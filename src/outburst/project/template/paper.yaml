@@ -13,6 +13,8 @@ clips:
     dropout: 0.0
     bounded: true
     with_linear: false
+    gate: false
+    rejoin: false
     smoothing: 0.0
     standardise: false
     batch: 4

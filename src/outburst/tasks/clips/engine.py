@@ -54,7 +54,8 @@ class Engine:
         if key not in _encoders:
             if len(_encoders) >= 2 * len(self.stored.spec.inputs):
                 _encoders.clear()
-            load = extractor.at("auto").load
+            # On a CPU, answers are those of float32 on every machine, as the graphs' are.
+            load = extractor.at("float32" if is_cpu(self.device) else "auto").load
             _encoders[key] = graph_encoder(extractor) if self.in_graphs else load(self.device)
         return _encoders[key]
 

@@ -17,12 +17,15 @@ from outburst.tasks.clips.model import ClipsModel, mean_by_clip
 from outburst.tasks.clips.settings import ClipsHead
 from outburst.tasks.clips.windows import CPU, Windows
 from outburst.training.balance import corpus_weights, drawn_by_weight
-from outburst.training.fit import Epoch, fit
+from outburst.training.fit import Epoch, Validate, fit
 from outburst.training.losses import ccc_loss, class_loss
 from outburst.training.ridge import CHUNK, INNER_FOLDS
 from outburst.training.settings import Train
 
 FEWEST_STEPS = 16  # an epoch: a small corpus gets smaller batches
+GATE = 0.2, 0.7
+"""Where the gate begins and ends to open, from 0 for a clip as recorded to 1 for a degraded one."""
+REJOINED = 0.3  # of the epochs up to the best one
 
 
 @dataclass(frozen=True)
@@ -49,23 +52,31 @@ class ClipsFit:
         settings: Train,
         device: torch.device,
     ) -> None:
+        self.degraded = np.char.startswith(data.windows.copy[data.windows.first_row], "degraded")
+        head = head.model_copy(update={"gate": head.gate and bool(self.degraded.any())})
         self.data, self.windows, self.head, self.device = data, data.windows, head, device
         self.settings = settings
         self.training, self.validation = roles == "train", np.isin(roles, ["val", "dev"])
-        # What was only set aside from the training speakers may rejoin them in the linear model.
+        # What was only set aside from the training speakers may rejoin them.
         self.learning = np.isin(roles, ["train", "dev"])
         torch.manual_seed(settings.seed)
         self.model = ClipsModel(self.windows.inputs, data.sizes, head, data.extractors)
         self.standard = self._learn_units()
         self._learn_scales()
-        self.fitted = self.windows.versions(self.learning, copies=True)
-        self.baseline, self.linear = self._fit_linear()
+        self.fitted = self.windows.versions(self.learning, copies=not head.gate)
+        self.baseline, self.linear = self._fit_linears()
         self.history = self._fit_network() if self.model.network else []
         self._blend()
+        self._validated: dict[str, np.ndarray] = {}
+        if head.rejoin and self.history and "dev" in roles:
+            self._validated = self.predict(self.validation)
+            self._rejoin()
 
     @torch.no_grad()
     def predict(self, items: np.ndarray) -> dict[str, np.ndarray]:
         """Predictions (items, outputs) of the whole model, its network alone and the baseline."""
+        if self._validated and (items == self.validation).all():
+            return self._validated  # from before the network learnt from them
         model = self.model.to(self.device)
         held_out = self._held_out(self.linear, items).to(self.device)
         answers = model(*self.windows.in_batches(items, self.head.batch, self.device), held_out)
@@ -131,25 +142,47 @@ class ClipsFit:
     def _weights(self, items: np.ndarray) -> np.ndarray:
         return corpus_weights(self.data.corpora[items], balance=self.settings.balance_corpora)
 
-    def _fit_linear(self) -> tuple[Linear, Linear]:
-        items, start = self.windows.item[self.windows.first_row[self.fitted]], None
+    def _fit_linears(self) -> tuple[Linear, Linear]:
+        """The baseline and the linear model of `fitted`. With a gate, also one of all copies."""
+        baseline, linear = self._fit_linear(self.fitted)
+        if self.model.as_recorded is None:
+            linear.put_into(self.model.linear)
+            return baseline, linear
+        versions = self.windows.versions(self.learning, copies=True)
+        robust = self._fit_linear(versions, gate=True)[1]
+        robust[:-1].put_into(self.model.linear)
+        gate = robust[-1:].then(*self._opening(versions))
+        self.model.as_recorded.weight.copy_(torch.cat([linear.weights, gate.weights], dim=1).T)
+        self.model.as_recorded.bias.copy_(torch.cat([linear.bias, gate.bias]))
+        return baseline, linear
+
+    def _opening(self, versions: np.ndarray) -> tuple[Tensor, Tensor]:
+        """From the standard score of being degraded to the gate's opening."""
+        degraded, width = self.degraded[versions], GATE[1] - GATE[0]
+        gain, bias = degraded.std() / width, (degraded.mean() - GATE[0]) / width
+        return torch.full((1, 1), gain), torch.full((1,), bias)
+
+    def _fit_linear(self, versions: np.ndarray, *, gate: bool = False) -> tuple[Linear, Linear]:
+        """With `gate`, how degraded a clip sounds is one more output."""
+        items, start = self.windows.item[self.windows.first_row[versions]], None
         if other := self.data.start:
             # The start's linear model, on this model's standardised columns.
             own = self.model.pooled_scale.gain
             factors = torch.where(own > 0, other.pooled_scale.gain / own, 0)
             start = factors[:, None] * other.linear.weight.T
-        baseline, linear = fit_linear(
+        truth = self.standard[items]
+        if gate:
+            degraded = torch.from_numpy(self.degraded[versions]).float()[:, None]
+            truth = torch.cat([truth, (degraded - degraded.mean()) / degraded.std()], dim=1)
+        return fit_linear(
             self._read,
-            torch.from_numpy(self.fitted),
-            self.standard[items],
+            torch.from_numpy(versions),
+            truth,
             self._inner_folds(items),
-            self.data.sizes,
+            self.data.sizes + [1] * gate,
             torch.from_numpy(self._weights(items)).float(),
             start,
         )
-        self.model.linear.weight.copy_(linear.weights.T)
-        self.model.linear.bias.copy_(linear.bias)
-        return baseline, linear
 
     def _inner_folds(self, items: np.ndarray) -> Tensor:
         """By speaker, unless there are too few, or some target's ratings are all in one fold."""
@@ -202,10 +235,26 @@ class ClipsFit:
         return (torch.cat(losses) * weights).sum(), (torch.cat(scores) * weights).sum()
 
     def _fit_network(self) -> list[Epoch]:
-        random, items = np.random.default_rng(self.settings.seed), np.flatnonzero(self.training)
-        size = min(self.head.batch, max(8, len(items) // FEWEST_STEPS))
         if self.data.start:
             self._take_weights(self.data.start)
+
+        def validate() -> tuple[float, float]:
+            truth = self.standard[torch.from_numpy(self.validation)]
+            loss, score = self._loss_and_score(self._by_network(self.validation), truth)
+            return float(loss), float(score)
+
+        return self._train(self.training, self.settings, validate)
+
+    def _rejoin(self) -> None:
+        """Once they have chosen the epoch and the blend, the speakers set aside train too."""
+        best = min(self.history, key=lambda epoch: epoch.val_loss)
+        changes = {"epochs": max(2, round(REJOINED * best.epoch)), "lr": self.settings.lr / 2}
+        changes["seed"] = self.settings.seed + 1
+        self._train(self.learning, self.settings.model_copy(update=changes), None)
+
+    def _train(self, chosen: np.ndarray, settings: Train, validate: Validate | None) -> list[Epoch]:
+        random, items = np.random.default_rng(settings.seed), np.flatnonzero(chosen)
+        size = min(self.head.batch, max(8, len(items) // FEWEST_STEPS))
 
         def losses() -> Iterator[Tensor]:
             drawn = drawn_by_weight(items, self._weights(items), random)
@@ -214,16 +263,11 @@ class ClipsFit:
                 truth = self.standard[self.windows.item[batch]].to(self.device)
                 yield self._loss_and_score(raw, truth)[0]
 
-        def validate() -> tuple[float, float]:
-            truth = self.standard[torch.from_numpy(self.validation)]
-            loss, score = self._loss_and_score(self._by_network(self.validation), truth)
-            return float(loss), float(score)
-
         def rate_of(name: str) -> float:
             return self.head.fine_tune_rate if name.startswith("tuned.") else 1.0
 
         self.model.to(self.device)
-        history = fit(self.model, self.settings, losses=losses, validate=validate, rate_of=rate_of)
+        history = fit(self.model, settings, losses=losses, validate=validate, rate_of=rate_of)
         self.model.cpu()
         return history
 

@@ -20,6 +20,13 @@ class Linear:
     held_out: Tensor
     """Raw outputs of the fitted rows, each from a fit that did not see its speaker."""
 
+    def __getitem__(self, outputs: slice) -> Linear:
+        return Linear(self.weights[:, outputs], self.bias[outputs], self.held_out[:, outputs])
+
+    def put_into(self, layer: torch.nn.Linear) -> None:
+        layer.weight.copy_(self.weights.T)
+        layer.bias.copy_(self.bias)
+
     def then(self, matrix: Tensor, bias: Tensor) -> Linear:
         return Linear(
             self.weights @ matrix, self.bias @ matrix + bias, self.held_out @ matrix + bias

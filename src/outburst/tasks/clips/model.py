@@ -64,6 +64,11 @@ class ClipsModel(nn.Module):
         columns = list(pooled_columns(inputs).values())
         self.pooled_scale = Standardise(columns[-1][1].stop)
         self.linear = nn.Linear(columns[-1][1].stop, sum(outputs)).requires_grad_(False)
+        self.as_recorded: nn.Linear | None = None
+        """The linear model that saw no copies and, as its last output, the other one's share."""
+        if settings.gate:
+            self.as_recorded = nn.Linear(columns[-1][1].stop, sum(outputs) + 1)
+            self.as_recorded.requires_grad_(False)
         # The first input's mean, two thirds up its layers, best tells talk from laughs and sighs.
         first = next(iter(inputs.values()))
         start = (first.layers - 1) * 2 // 3 * first.width
@@ -103,7 +108,15 @@ class ClipsModel(nn.Module):
     def _by_window(self, batch: Batch) -> tuple[Tensor, Tensor, Tensor]:
         pooled = self.pooled_scale(pool(batch, self.inputs))
         score = self.novelty(pooled[:, self.novelty_columns])
-        return self.by_network(batch), self.linear(pooled), score[:, None]
+        return self.by_network(batch), self.by_linear(pooled), score[:, None]
+
+    def by_linear(self, pooled: Tensor) -> Tensor:
+        """What holds in noise is blunt on clean sound, so a gate chooses by how a window sounds."""
+        robust = self.linear(pooled)
+        if self.as_recorded is None:
+            return robust
+        outputs = self.as_recorded(pooled)
+        return outputs[:, :-1] + outputs[:, -1:].clamp(0, 1) * (robust - outputs[:, :-1])
 
     def prepare(self, batch: Batch) -> dict[str, Frames]:
         """What the network sees: standardised frames, and the fine-tuned layers' beside them."""

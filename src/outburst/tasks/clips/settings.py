@@ -20,6 +20,8 @@ class ClipsHead(Settings):
     dropout: float = Field(0.6, ge=0, lt=1)
     bounded: bool = False
     with_linear: bool = True
+    gate: bool = False
+    rejoin: bool = False
     balance_classes: bool = False
     smoothing: float = Field(0.1, ge=0, lt=1)
     standardise: bool = True

@@ -117,7 +117,7 @@ class Windows:
     @cached_property
     def by_version(self) -> Tensor:
         """The mean of `pooled` for each version, so that a long clip counts once."""
-        means = self.pooled[self.first_row]
+        means = self.pooled[torch.from_numpy(self.first_row)]
         stops = np.append(self.first_row[1:], len(self.keys))
         for version in np.flatnonzero(stops - self.first_row > 1):
             means[version] = self.pooled[self.first_row[version] : stops[version]].mean(dim=0)
