@@ -9,7 +9,7 @@ train:  # both tasks
   epochs: 30
   seed: 0
   repeats: 1  # seeds to run; scores are their mean
-  patience: 6
+  patience: 4
   weight_decay: 0.3
   average_weights: true
   balance_corpora: true

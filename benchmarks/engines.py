@@ -16,7 +16,7 @@ from outburst.features.graphs import graph_encoder, traced
 from outburst.features.speech import Speech
 
 
-def openvino_encoder(bench, speech):
+def openvino_encoder(bench, speech, precision):
     target = bench.work / "openvino"
     ours(BIN / "uv", "pip", "install", "-p", BIN / "python", "--no-deps", "-t", target, "openvino")
     sys.path.append(str(target))
@@ -25,7 +25,8 @@ def openvino_encoder(bench, speech):
     network, example = speech.network(), padded([np.ones(RATE), np.ones(RATE // 2)], np.float32)
     inputs = dict(zip(("sounds", "lengths"), example, strict=True))
     graph, core = traced(network, [network], inputs, ["features", "frames"]), openvino.Core()
-    model = core.compile_model(core.read_model(graph), "CPU", {"NUM_STREAMS": CORES})
+    options = {"NUM_STREAMS": CORES, "INFERENCE_PRECISION_HINT": precision}
+    model = core.compile_model(core.read_model(graph), "CPU", options)
     requests = SimpleQueue()
     for _ in range(CORES):
         requests.put(model.create_infer_request())
@@ -42,7 +43,7 @@ def openvino_encoder(bench, speech):
         found = dict(zip(chain(*batches), chain(*results), strict=True))
         return [found[n] for n in range(len(sounds))]
 
-    return encode, model.get_property("INFERENCE_PRECISION_HINT").get_type_name()
+    return encode
 
 
 def cosine(a, b):
@@ -53,12 +54,12 @@ def cosine(a, b):
 def engines(bench):
     clips = (prepare(read(file), ClipAudio()) for file in bench.clips.file[::8])
     sounds, speech = [clip / np.float32(FULL_SCALE) for clip in clips], Speech().pinned()
-    openvino, precision = openvino_encoder(bench, speech)
     encoders = {
         "ours": speech.at("auto").load("cpu"),
         "itself in float32": speech.load("cpu"),
         "ONNX Runtime, float32": graph_encoder(speech),
-        f"OpenVINO, {precision}": openvino,
+        "OpenVINO, float32": openvino_encoder(bench, speech, "f32"),
+        "OpenVINO, bfloat16": openvino_encoder(bench, speech, "bf16"),
     }
     exact = encoders["itself in float32"](sounds)
     least = {

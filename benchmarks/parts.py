@@ -27,6 +27,7 @@ def torchs_dropout(self, values):
 def parts(bench):
     windows, head = ClipFeatures(extracted(bench, ours))._windows, ClipsHead(merge=4)
     rows, truth = np.arange(len(windows.keys)), torch.randint(30, (len(windows.keys),))
+    windows = windows.for_network(head.merge)
     model, cpu = ClipsModel(windows.inputs, [30], head, {}), torch.device("cpu")
 
     def losses():

@@ -10,7 +10,7 @@ import pandas as pd
 import transformers
 from projects import change, metrics
 
-from benchmarks.bench import RELEASE, Row, in_turn
+from benchmarks.bench import RELEASE, Row, in_turn, ours
 
 HUBERT_LARGE = {
     **{"hidden_size": 1024, "num_hidden_layers": 24, "intermediate_size": 4096},
@@ -26,6 +26,8 @@ def shards(bench, name, clips, settings):
     folders = {side: bench.project("shards", clips, side)[0] for side in bench.sides}
     for side, folder in folders.items():
         change(folder, {f"clips.features.speech.{key}": value for key, value in settings.items()})
+        if side is ours:
+            change(folder, {"clips.audio.trim": "level"})  # the release has no detector
         side("outburst", "stage", "index", cwd=folder)
 
     def seconds(side):

@@ -35,7 +35,6 @@ def build_vocal_bursts(folder: Path) -> None:
         "clips.head.batch": 128,
         "clips.head.width": 384,
         "clips.head.merge": 2,
-        "train.patience": 4,
     }
     _ship("vocal-bursts", _train("vocal-bursts", folder, pd.concat(parts), "emotion", settings))
 

@@ -20,6 +20,7 @@ class Frames:
     """(windows, frames), True for sound and False for padding."""
     centre: Tensor | None = None
     """What is to be taken out of each window's columns of `pool`."""
+    is_merged: bool = False
 
 
 Batch = Mapping[str, Frames]
@@ -34,6 +35,8 @@ def collate(features: Sequence[np.ndarray], device: torch.device) -> Frames:
 
 def merged(frames: Frames, count: int) -> Frames:
     """The mean of every `count` frames, with padding left out of it."""
+    if frames.is_merged:
+        return frames
     windows, rows = frames.mask.shape[0], (frames.mask.shape[1] + count - 1) // count
 
     def grouped(values: Tensor) -> Tensor:
@@ -41,7 +44,8 @@ def merged(frames: Frames, count: int) -> Frames:
         return padded.reshape(windows, rows, count, values.shape[2]).sum(dim=2, dtype=torch.float32)
 
     counts = grouped(frames.mask[..., None].float())
-    return Frames(grouped(frames.values) / counts.clamp(min=1), counts[..., 0] > 0, frames.centre)
+    means = grouped(frames.values) / counts.clamp(min=1)
+    return Frames(means, counts[..., 0] > 0, frames.centre, is_merged=True)
 
 
 def less_centres(batch: Batch, inputs: Mapping[str, Input], centres: Tensor) -> Batch:

@@ -218,3 +218,14 @@ def test_speakers_that_rejoin_change_the_model_and_not_their_own_predictions(tmp
     for items, same in ((ROLES == "dev", True), (TEST, False)):
         outputs = (each.predict(items)["network"] for each in (plain, rejoined))
         assert np.array_equal(*outputs) == same
+
+
+def test_frames_that_are_merged_beforehand_give_the_network_the_same_input(tmp_path):
+    data, rows = make_data(tmp_path), np.arange(0, 40, 3)
+    model = train(data, {"merge": 2}, epochs=1).model
+    read, held = (
+        model.prepare(each.batch(rows, CPU))["x"]
+        for each in (data.windows, data.windows.for_network(2))
+    )
+    assert torch.equal(read.mask, held.mask)
+    torch.testing.assert_close(read.values, held.values)

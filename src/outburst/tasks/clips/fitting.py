@@ -39,6 +39,8 @@ class ClipsData:
     strata: Strata
     extractors: Mapping[str, Extractor]
     start: ClipsModel | None = None
+    for_network: Windows | None = None
+    """The same windows, as only the network can read them."""
 
 
 class ClipsFit:
@@ -55,7 +57,7 @@ class ClipsFit:
         self.degraded = np.char.startswith(data.windows.copy[data.windows.first_row], "degraded")
         head = head.model_copy(update={"gate": head.gate and bool(self.degraded.any())})
         self.data, self.windows, self.head, self.device = data, data.windows, head, device
-        self.settings = settings
+        self.settings, self.for_network = settings, data.for_network or data.windows
         self.training, self.validation = roles == "train", np.isin(roles, ["val", "dev"])
         # What was only set aside from the training speakers may rejoin them.
         self.learning = np.isin(roles, ["train", "dev"])
@@ -211,7 +213,7 @@ class ClipsFit:
 
     @torch.no_grad()
     def _by_network(self, items: np.ndarray) -> Tensor:
-        batches, clip = self.windows.in_batches(items, max(16, self.head.batch), self.device)
+        batches, clip = self.for_network.in_batches(items, max(16, self.head.batch), self.device)
         home, model = self.model.shift.device, self.model.to(self.device)
         raw = torch.cat([model.by_network(batch) for batch in batches])
         model.to(home)
@@ -259,7 +261,7 @@ class ClipsFit:
         def losses() -> Iterator[Tensor]:
             drawn = drawn_by_weight(items, self._weights(items), random)
             for batch in self.windows.shuffled(drawn, size, random):
-                raw = self.model.by_network(self.windows.batch(batch, self.device))
+                raw = self.model.by_network(self.for_network.batch(batch, self.device))
                 truth = self.standard[self.windows.item[batch]].to(self.device)
                 yield self._loss_and_score(raw, truth)[0]
 

@@ -76,8 +76,8 @@ class ClipsPredictor(Predictor[Spec]):
         return Clip(prepare(samples, self.spec.audio, all_voice), "", voice, kind)
 
     def rows(self, clips: Iterable[Clip]) -> Iterator[pd.DataFrame]:
-        """The clips' rows in order, a chunk at a time."""
-        return map(self.table, self._chunks(clips))
+        """The clips' rows in order. One chunk is scored while the next is read."""
+        return map_ahead(self.table, self._chunks(clips), threads=1)
 
     def table(self, clips: list[Clip]) -> pd.DataFrame:
         scores, targets = self._score(clips), self.spec.targets

@@ -47,6 +47,7 @@ def run_clips(
     if head.centre != "none":
         windows = windows.centred(voices_of(items, head.centre))
     _ = windows.by_version  # once, before the fits part ways
+    frozen_network = head.network != "linear" and not head.fine_tune
     data = ClipsData(
         windows,
         truth=torch.from_numpy(corpus.truth()).float(),
@@ -56,6 +57,7 @@ def run_clips(
         strata=strata_of(items, corpus.labels),
         extractors=extractors,
         start=start,
+        for_network=windows.for_network(head.merge) if frozen_network else None,
     )
 
     def fit_one(fit: str, settings: Train) -> Fitted:

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterator, Mapping
 from copy import copy
+from dataclasses import replace
 from functools import cached_property
 from typing import Self
 
@@ -10,12 +11,13 @@ import pandas as pd
 import torch
 from torch import Tensor
 
-from outburst.heads.batch import Batch, collate, less_centres, pool
+from outburst.heads.batch import Batch, collate, less_centres, merged, pool
 from outburst.heads.inputs import Input, pooled_columns
 from outburst.store.reader import Arrays
 from outburst.tasks.clips.model import mean_by_clip
 
 CPU = torch.device("cpu")
+MOST_HELD_BYTES = 600e6
 
 
 class Windows:
@@ -43,6 +45,7 @@ class Windows:
         }
         self._centres: tuple[Tensor, np.ndarray] | None = None
         self._uncentred: Windows | None = None
+        self._held: dict[str, list[np.ndarray]] = {}
 
     def rows(self, items: np.ndarray, *, copies: bool = False) -> np.ndarray:
         """The windows of the items that `items` marks True, with their copies if asked for."""
@@ -55,7 +58,10 @@ class Windows:
         batch = {
             name: collate([arrays.read(self.keys[row]) for row in rows], device)
             for name, arrays in self.features.items()
+            if name not in self._held
         }
+        for name, held in self._held.items():
+            batch[name] = replace(collate([held[row] for row in rows], device), is_merged=True)
         if not self._centres:
             return batch
         centres, group = self._centres
@@ -86,6 +92,17 @@ class Windows:
         # Batches of near equal size, as batch norm and the CCC break on a last batch of one.
         batches = np.array_split(rows, max(1, len(rows) // size))
         return (batches[index] for index in random.permutation(len(batches)))
+
+    def for_network(self, merge: int) -> Self:
+        """With frames merged once and held in memory, if they fit: that is a quarter of a step."""
+        windows, held, room = copy(self), {}, MOST_HELD_BYTES
+        for name, arrays in self.features.items():
+            shape = self.inputs[name]
+            room -= 2 * shape.size * sum(-(-arrays.length(key) // merge) for key in self.keys)
+            if merge > 1 and shape.sequence and room > 0:
+                held[name] = [_merged(arrays.read(key), merge) for key in self.keys]
+        windows._held = held
+        return windows
 
     def centred(self, voices: np.ndarray) -> Self:
         """These windows, less the mean of the clips that share their item's voice."""
@@ -122,3 +139,8 @@ class Windows:
         for version in np.flatnonzero(stops - self.first_row > 1):
             means[version] = self.pooled[self.first_row[version] : stops[version]].mean(dim=0)
         return means
+
+
+def _merged(features: np.ndarray, count: int) -> np.ndarray:
+    frames = collate([features], CPU)
+    return merged(frames, count).values[0, :, None].to(frames.values.dtype).numpy()
