@@ -40,6 +40,13 @@ def test_a_description_joins_renames_maps_and_scales(described):
     assert corpus.further.sex.tolist() == [*"ffffmmmm"]
 
 
+def test_a_template_pads_a_number_as_the_files_do(described):
+    clean, labels = read(described), described.with_name("labels.csv")
+    pd.read_csv(labels).to_csv(labels, index=False)  # as a spreadsheet drops the zeros
+    described.write_text(DESCRIPTION.replace("file: Item", 'file: "{Item:2}"'))
+    assert read(described).items.path.tolist() == clean.items.path.tolist()
+
+
 def test_a_description_and_its_side_table_read_the_same_however_they_are_saved(described):
     clean, people = read(described), described.with_name("people.csv")
     for copy in layouts.messy_copies(people).values():

@@ -26,13 +26,13 @@ from outburst.corpora.tables.targets import sounds_like_classes
 
 FOUND = " path"
 """The column of each row's audio as the disk spells it. No header can have this name."""
-_FIELD = re.compile(r"\{([^{}]+)\}")
+_FIELD = re.compile(r"\{([^{}]+?)(?::(\d\d?))?\}")
 
 
 def header_keys(source: Source) -> tuple[str, ...]:
     """The headers by which a manifest's header row is known."""
     if theirs := _columns(source).get("file"):
-        return tuple(map(canonical, _FIELD.findall(theirs) or [theirs]))
+        return tuple(map(canonical, _FIELD.split(theirs)[1::3] or [theirs]))
     return (*FILE_HEADERS, *OTHER_FILE_HEADERS)
 
 
@@ -127,14 +127,14 @@ def _rater_columns(table: Table, template: str) -> dict[str, str]:
 
 def _filled_in(table: Table, ours: str, template: str) -> pd.Series:
     parts = _FIELD.split(template)
-    if missing := [name for name in parts[1::2] or [template] if canonical(name) not in table]:
+    if missing := [name for name in parts[1::3] or [template] if canonical(name) not in table]:
         raise OutburstError(
             f"`columns` takes {ours} from {missing[0]!r}, which {table.name} lacks. "
             + _choices(table)
         )
     text = pd.Series(parts[0], table.cells.index, "str")
-    for name, after in zip(parts[1::2], parts[2::2], strict=True):
-        text = text + table.cells[canonical(name)] + after
+    for name, width, after in zip(parts[1::3], parts[2::3], parts[3::3], strict=True):
+        text = text + table.cells[canonical(name)].str.zfill(int(width or 0)) + after
     return text
 
 
