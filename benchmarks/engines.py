@@ -5,7 +5,9 @@ from itertools import chain
 from queue import SimpleQueue
 
 import numpy as np
+import torch
 from projects import BIN
+from torch.utils.flop_counter import FlopCounterMode
 
 from benchmarks.bench import Row, in_turn, ours, read, timed
 from outburst.audio import RATE
@@ -13,6 +15,7 @@ from outburst.audio.clips import FULL_SCALE, ClipAudio, prepare
 from outburst.base.parallel import CORES, map_ahead
 from outburst.features.batches import BATCH_SECONDS, length_sorted_batches, padded
 from outburst.features.graphs import graph_encoder, traced
+from outburst.features.products import Product, freeze
 from outburst.features.speech import Speech
 
 
@@ -29,7 +32,9 @@ def openvino_encoder(bench, speech, precision):
     model = core.compile_model(core.read_model(graph), "CPU", options)
     requests = SimpleQueue()
     for _ in range(CORES):
-        requests.put(model.create_infer_request())
+        request = model.create_infer_request()
+        request.infer(example)  # a first call from two threads at once can deadlock
+        requests.put(request)
 
     def encode_batch(sounds):
         request = requests.get()
@@ -65,7 +70,26 @@ def engines(bench):
     least = {
         name: min(map(cosine, each(sounds), exact, strict=True)) for name, each in encoders.items()
     }
+    work = f"Whisper-base's four layers, {len(sounds)} clips"
     own, *others = in_turn(lambda encode: timed(lambda: encode(sounds)), encoders.values())
     for name, theirs in zip(list(encoders)[1:], others, strict=True):
         check = f"least cosine with float32 {least['ours']:.4f} against {least[name]:.4f}"
-        yield Row(f"Whisper-base's four layers, {len(sounds)} clips", own, name, theirs, check)
+        yield Row(work, own, name, theirs, check)
+    rate = product_rate()
+    check = f"{rate / 1e9:.0f} GFLOP/s"
+    yield Row(work, own, "a float32 product of its size", operations(speech, sounds) / rate, check)
+
+
+def product_rate():
+    freeze(layer := Product(torch.randn(2048, 2048)), torch.device("cpu"))
+    square = torch.randn(2048, 2048)
+    return 2 * 2048**3 / min(timed(lambda: layer(square)) for _ in range(8))
+
+
+def operations(speech, sounds):
+    """Counted on every tenth sound, and scaled to all."""
+    network, some = speech.network(), sounds[::10]
+    with FlopCounterMode(display=False) as counter, torch.no_grad():
+        for sound in some:
+            network(*map(torch.from_numpy, padded([sound], np.float32)))
+    return counter.get_total_flops() * sum(map(len, sounds)) / sum(map(len, some))

@@ -1,4 +1,4 @@
-"""An epoch with our GRU, dropout and Adam, against the same with torch's own. Labels are random."""
+"""Our dropout and Adam against torch's own. Labels are random."""
 
 from contextlib import nullcontext
 from unittest.mock import patch
@@ -14,10 +14,6 @@ from outburst.tasks.clips.model import ClipsModel
 from outburst.tasks.clips.settings import ClipsHead
 from outburst.training.fit import fit
 from outburst.training.settings import Train
-
-
-def torchs_grus(grus, inputs):
-    return [gru(steps)[0] for gru, steps in zip(grus, inputs, strict=True)]
 
 
 def torchs_dropout(self, values):
@@ -37,7 +33,6 @@ def parts(bench):
 
     swaps = {
         "ours": nullcontext(),
-        "`nn.GRU`": patch("outburst.tasks.clips.sra_ta.run_grus", torchs_grus),
         "`nn.Dropout`": patch("outburst.heads.dropout.Dropout.forward", torchs_dropout),
     }
 

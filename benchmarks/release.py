@@ -49,7 +49,9 @@ def wave_shards(bench):
     yield shards(bench, "wav2vec2-base", bench.clips[::5], settings)
     folder = bench.work / "hubert-large"
     transformers.HubertModel(transformers.HubertConfig(**HUBERT_LARGE)).save_pretrained(folder)
-    yield shards(bench, "HuBERT-large's shape", bench.clips[::15], settings | {"model": str(folder)})
+    yield shards(
+        bench, "HuBERT-large's shape", bench.clips[::20], settings | {"model": str(folder)}
+    )
     shutil.rmtree(folder)
 
 

@@ -5,7 +5,7 @@ from torch import Tensor, nn
 
 
 class Dropout(nn.Module):
-    """As `nn.Dropout`, with `share` rounded to 256ths. On a CPU that one is seven times slower."""
+    """As `nn.Dropout`, with `share` rounded to 256ths. That one slows a CPU epoch by 10%."""
 
     def __init__(self, share: float) -> None:
         super().__init__()

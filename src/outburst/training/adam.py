@@ -1,4 +1,4 @@
-"""AdamW by torch's own function. Its class imports the compiler, which takes as long as a fit."""
+"""AdamW by torch's own function. Its class imports the compiler, which adds 1.3 s to a process."""
 
 from collections.abc import Sequence
 

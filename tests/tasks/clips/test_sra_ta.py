@@ -5,7 +5,6 @@ from plain_heads import self_relation
 
 from outburst.heads.batch import collate
 from outburst.heads.inputs import Input
-from outburst.tasks.clips.gru import run_grus
 from outburst.tasks.clips.settings import ClipsHead
 from outburst.tasks.clips.sra_ta import SelfRelationAttention, SraTa, TemporalAwareness, Towers
 
@@ -29,16 +28,13 @@ def test_temporal_awareness_equals_a_bidirectional_gru_on_each_clip():
     torch.testing.assert_close(temporal(frames, MASK), torch.stack(expected))
 
 
-def test_the_hand_written_gradient_equals_torchs():
-    grus = [torch.nn.GRU(5, 4).double() for _ in range(2)]
-    inputs = [torch.randn(7, 3, 5).double().requires_grad_() for _ in grus]
-    leaves = [*inputs, *(parameter for gru in grus for parameter in gru.parameters())]
-    plain = [gru(steps)[0] for gru, steps in zip(grus, inputs, strict=True)]
-    ours, theirs = (
-        torch.autograd.grad(torch.stack(states).sin().sum(), leaves)
-        for states in (run_grus(grus, inputs), plain)
-    )
-    torch.testing.assert_close(ours, theirs)
+def test_the_network_trains_under_autocast():
+    network = SraTa({"speech": Input(layers=2, width=8, sequence=True)}, [3], ClipsHead())
+    clips = [np.random.default_rng(n).random((n, 2, 8), np.float32) for n in (3, 20, 9)]
+    with torch.autocast("cpu", torch.bfloat16):
+        outputs = network({"speech": collate(clips, "cpu")})
+    outputs.float().square().sum().backward()
+    assert all(parameter.grad.isfinite().all() for parameter in network.parameters())
 
 
 def test_each_target_has_a_tower_of_its_own():

@@ -11,7 +11,6 @@ from outburst.heads.batch import Batch, Frames
 from outburst.heads.clips_network import ClipsNetwork
 from outburst.heads.dropout import Dropout
 from outburst.heads.inputs import Input
-from outburst.tasks.clips.gru import run_grus
 from outburst.tasks.clips.settings import ClipsHead
 
 MOST_HIDDEN = 256
@@ -60,9 +59,11 @@ class TemporalAwareness(nn.Module):
         steps = torch.arange(frames.shape[1], device=frames.device)
         turned = (mask.sum(dim=1, keepdim=True) - 1 - steps).clamp(min=0)
         reverse = frames.gather(1, turned[..., None].expand_as(frames))
-        inputs = [frames.transpose(0, 1), reverse.transpose(0, 1)]
-        states = torch.cat(run_grus([self.onward, self.backward], inputs), dim=2)
-        return masked_mean(states.transpose(0, 1), mask)
+        # Small gradients vanish in half precision.
+        with torch.autocast(frames.device.type, enabled=False):
+            each = ((self.onward, frames), (self.backward, reverse))
+            states = [gru(inputs.transpose(0, 1).float())[0] for gru, inputs in each]
+        return masked_mean(torch.cat(states, dim=2).transpose(0, 1), mask)
 
 
 class Towers(nn.Module):
