@@ -31,7 +31,7 @@ def recording(clips, starts=STARTS, seconds=25):
 
 
 def test_voices_are_found_and_an_unfamiliar_one_keeps_its_values(model, clips, tmp_path):
-    samples = recording([*clips, voice("talk", 1.1)], [*STARTS, 14])
+    samples = recording([*clips, voice("talk", 0.7)], [*STARTS, 14])
     samples[23 * RATE : 24 * RATE] = np.random.default_rng(0).normal(0, 0.1, RATE)
     table = outburst.timeline(write_audio(tmp_path / "a.wav", samples), [model])
     np.testing.assert_allclose(table.start, sorted([*STARTS, 14]), atol=0.12)
