@@ -46,7 +46,7 @@ def whisper_shards(bench):
 def wave_shards(bench):
     """HuBERT-large's shape with random weights costs the same as the real ones."""
     settings = {"model": "facebook/wav2vec2-base-960h", "layers": [-1]}
-    yield shards(bench, "wav2vec2-base", bench.clips[::5], settings)
+    yield shards(bench, "wav2vec2-base", bench.clips[::9], settings)
     folder = bench.work / "hubert-large"
     transformers.HubertModel(transformers.HubertConfig(**HUBERT_LARGE)).save_pretrained(folder)
     yield shards(

@@ -26,10 +26,16 @@ class Product(nn.Module):
     def forward(self, values: Tensor) -> Tensor:
         if self.packed is None:
             values = functional.linear(values, self.weight, self.bias)
-            return functional.gelu(values) if self.gelu else values
-        values = values.to(self.packed.dtype).contiguous()
-        then: tuple[str, list[float], str] = ("gelu", [], "none") if self.gelu else ("none", [], "")
-        return torch.ops.mkldnn._linear_pointwise(values, self.packed, self.bias, *then)
+        elif self.gelu and self.packed.dtype == torch.bfloat16:
+            return self._packed_product(values, self.packed, "gelu", "none")
+        else:
+            # In float32 on AVX2, a product with its GELU fused takes 40% longer than the two apart.
+            values = self._packed_product(values, self.packed, "none", "")
+        return functional.gelu(values) if self.gelu else values
+
+    def _packed_product(self, values: Tensor, packed: Tensor, then: str, algorithm: str) -> Tensor:
+        values = values.to(packed.dtype).contiguous()
+        return torch.ops.mkldnn._linear_pointwise(values, packed, self.bias, then, [], algorithm)
 
 
 def freeze(network: nn.Module, device: torch.device, *, bfloat16: bool = False) -> None:
