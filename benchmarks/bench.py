@@ -53,7 +53,6 @@ class Run(NamedTuple):
     seconds: float
     megabytes: float
     """The peak memory of its largest process."""
-    output: str
 
 
 @dataclass(frozen=True)
@@ -71,7 +70,7 @@ class Side:
         done = subprocess.run([sys.executable, "-c", _MEASURE, *words], cwd=cwd, env=env, **pipes)
         if done.returncode:
             sys.exit(done.stdout)
-        return Run(time.perf_counter() - start, int(done.stdout.split()[-1]) / 1024, done.stdout)
+        return Run(time.perf_counter() - start, int(done.stdout.split()[-1]) / 1024)
 
 
 ours = Side("ours")

@@ -1,7 +1,6 @@
 """The encoder against other engines that run its own graph, on the same batches and cores."""
 
 import sys
-from itertools import chain
 from queue import SimpleQueue
 
 import numpy as np
@@ -12,9 +11,9 @@ from torch.utils.flop_counter import FlopCounterMode
 from benchmarks.bench import Row, in_turn, ours, read, timed
 from outburst.audio import RATE
 from outburst.audio.clips import FULL_SCALE, ClipAudio, prepare
-from outburst.base.parallel import CORES, map_ahead
-from outburst.features.batches import BATCH_SECONDS, length_sorted_batches, padded
-from outburst.features.graphs import graph_encoder, traced
+from outburst.base.parallel import CORES
+from outburst.features.batches import padded
+from outburst.features.graphs import encoder_graph, graph_encoder, in_batches
 from outburst.features.products import Product, freeze
 from outburst.features.speech import Speech
 
@@ -25,30 +24,22 @@ def openvino_encoder(bench, speech, precision):
     sys.path.append(str(target))
     import openvino
 
-    network, example = speech.network(), padded([np.ones(RATE), np.ones(RATE // 2)], np.float32)
-    inputs = dict(zip(("sounds", "lengths"), example, strict=True))
-    graph, core = traced(network, [network], inputs, ["features", "frames"]), openvino.Core()
+    core, example = openvino.Core(), padded([np.ones(RATE)], np.float32)
     options = {"NUM_STREAMS": CORES, "INFERENCE_PRECISION_HINT": precision}
-    model = core.compile_model(core.read_model(graph), "CPU", options)
+    model = core.compile_model(core.read_model(encoder_graph(speech)), "CPU", options)
     requests = SimpleQueue()
     for _ in range(CORES):
         request = model.create_infer_request()
         request.infer(example)  # a first call from two threads at once can deadlock
         requests.put(request)
 
-    def encode_batch(sounds):
+    def run(inputs):
         request = requests.get()
-        features, frames = request.infer(padded(sounds, np.float32)).values()
+        outputs = request.infer(inputs).values()
         requests.put(request)
-        return [own[:count] for own, count in zip(features, frames, strict=True)]
+        return outputs
 
-    def encode(sounds):
-        batches = [*length_sorted_batches([*map(len, sounds)], BATCH_SECONDS["cpu"] * RATE)]
-        results = map_ahead(encode_batch, ([sounds[n] for n in batch] for batch in batches))
-        found = dict(zip(chain(*batches), chain(*results), strict=True))
-        return [found[n] for n in range(len(sounds))]
-
-    return encode
+    return in_batches(run)
 
 
 def cosine(a, b):

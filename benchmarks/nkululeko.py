@@ -19,7 +19,7 @@ def peer(bench):
     return bin
 
 
-def run_nkululeko(bench, features):
+def run_nkululeko(bench):
     """Its seconds and accuracy, with scaled features and an SVM."""
     shutil.rmtree(root := bench.work / "nkululeko", ignore_errors=True)
     root.mkdir()
@@ -32,7 +32,7 @@ def run_nkululeko(bench, features):
     config = configparser.ConfigParser()
     config["EXP"] = {"root": f"{root}/", "name": "run"}
     config["DATA"], config["MODEL"] = data, {"type": "svm"}
-    config["FEATS"] = {"type": str([features]), "scale": "standard"}
+    config["FEATS"] = {"type": str(["whisper-base"]), "scale": "standard"}
     with (root / "run.ini").open("w") as file:
         config.write(file)
     words = ("-m", "nkululeko.nkululeko", "--config", "run.ini")
@@ -48,7 +48,7 @@ def accuracy_of(root):
 def nkululeko(bench):
     folder, init = bench.project("against", bench.split_clips)
     own = init + ours("dvc", "repro", cwd=folder).seconds
-    theirs, score = run_nkululeko(bench, "whisper-base")
+    theirs, score = run_nkululeko(bench)
     check = f"accuracy {metrics(folder)['emotion']['accuracy']:.3f} against {score:.3f}"
     yield Row(
         f"Whisper-base, {len(bench.clips):,} clips to scores", own, "Nkululeko", theirs, check

@@ -31,10 +31,7 @@ def parts(bench):
             logits = model.by_network(windows.batch(batch, cpu))
             yield functional.cross_entropy(logits, truth[batch])
 
-    swaps = {
-        "ours": nullcontext(),
-        "`nn.Dropout`": patch("outburst.heads.dropout.Dropout.forward", torchs_dropout),
-    }
+    swaps = [nullcontext(), patch("outburst.heads.dropout.Dropout.forward", torchs_dropout)]
 
     def epoch(swap):
         with swap:
@@ -43,10 +40,9 @@ def parts(bench):
 
     cores = torch.get_num_threads()
     torch.set_num_threads(1)  # as each fold has
-    own, *others = in_turn(epoch, swaps.values())
+    own, theirs = in_turn(epoch, swaps)
     torch.set_num_threads(cores)
-    for name, theirs in zip(list(swaps)[1:], others, strict=True):
-        yield Row(f"An epoch of {len(rows):,} clips on one core", own, name, theirs)
+    yield Row(f"An epoch of {len(rows):,} clips on one core", own, "`nn.Dropout`", theirs)
 
     def first_step(optimiser):
         start = "import torch; from outburst.training.adam import Adam; p = torch.ones(9); "

@@ -80,18 +80,27 @@ def cached_session(key: object, make: Callable[[], bytes]) -> Any:
     return onnxruntime.InferenceSession(graph, options, ["CPUExecutionProvider"])
 
 
+def encoder_graph(speech: Any) -> bytes:
+    network, example = speech.network(), padded([np.ones(RATE), np.ones(RATE // 2)], np.float32)
+    inputs = dict(zip(("sounds", "lengths"), example, strict=True))
+    return traced(network, [network], inputs, ["features", "frames"])
+
+
 def graph_encoder(speech: Any) -> Encode:
     def make() -> bytes:
         say("Preparing the encoder, which is done once.")
-        network, example = speech.network(), padded([np.ones(RATE), np.ones(RATE // 2)], np.float32)
-        inputs = dict(zip(("sounds", "lengths"), example, strict=True))
-        return traced(network, [network], inputs, ["features", "frames"])
+        return encoder_graph(speech)
 
     session = cached_session(speech.signature(), make)
+    return in_batches(lambda inputs: session.run(None, inputs))
+
+
+def in_batches(run: Callable[[dict[str, np.ndarray]], Any]) -> Encode:
+    """`run` takes an `encoder_graph`'s inputs by name, and gives its outputs in order."""
 
     def encode_batch(sounds: list[np.ndarray]) -> list[np.ndarray]:
         values, lengths = padded(sounds, np.float32)
-        features, frames = session.run(None, {"sounds": values, "lengths": lengths})
+        features, frames = run({"sounds": values, "lengths": lengths})
         return [own[:count] for own, count in zip(features, frames, strict=True)]
 
     def encode(sounds: Sequence[np.ndarray]) -> list[np.ndarray]:
